@@ -203,3 +203,65 @@ def test_no_line_of_a_long_replacement_passes_for_current():
 
     assert "rest_item_" in excerpt
     assert "old_item_" not in excerpt
+
+
+def test_the_latest_run_of_each_of_three_runners_stays():
+    commands = ("cargo test", "pytest -q", "mypy", "ruff check .")
+    runs = [bash(command, f"{lines('log')}\n{command}: 3 passed") for command in commands]
+
+    left = left_of(anthropic(session(*map(Reply, runs))))
+
+    shown = "\n".join(call.output for call in left.values())
+    assert [command for command in commands if f"{command}: 3 passed" in shown] == [*commands[1:]]
+
+
+def test_spare_room_does_not_bring_back_replaced_code_without_its_replacement():
+    old = "TIMEOUT_SECONDS = 30"
+    view = read("a.py", f"{lines('head', 9)}\n{old}")
+    change = edit("a.py", old, lines("replacement", 900))
+    messages = anthropic(["Go.", Reply("Reading.", view), Reply(change), *filler(1), Reply("Ok.")])
+
+    assert old not in left_of(messages, keep=0.5, scorer="recency")["call_0"].output
+
+
+def test_an_edit_leaves_a_file_of_the_same_name_in_another_folder_current():
+    view = read("/app/client/config.py", lines("a"))
+    change = edit("/app/server/config.py", lines("a", 1), "a = 0")
+
+    left = left_of(anthropic(session(Reply("Reading.", view), Reply(change))))
+
+    assert "changed" not in left["call_0"].output
+
+
+def test_a_message_typed_in_mid_turn_stays_with_the_result_that_carries_it():
+    typed = "The user sent a new message while you were working:\nLeave the migrations alone."
+    tool = bash("ls", f"{lines('file')}\n<system-reminder>\n{typed}\n</system-reminder>")
+
+    assert left_of(anthropic(session(Reply(tool))))["call_0"].output == tool.output
+
+
+def test_a_test_run_that_ended_in_a_poll_keeps_its_outcome():
+    started = Tool(
+        "exec_command", {"cmd": "pytest"}, "Process running with session ID 7\nOutput:\n"
+    )
+    ending = f"Process exited with code 1\nOutput:\n{lines('log')}\n2 failed, 40 passed"
+    poll = Tool("write_stdin", {"session_id": 7, "chars": ""}, ending)
+
+    left = left_of(anthropic(session(Reply(started), Reply(poll))))
+
+    assert left["call_0"].arguments == {"cmd": "pytest"}
+    assert "2 failed, 40 passed" in left["call_1"].output
+
+
+def test_open_tasks_stay_and_finished_ones_go():
+    def created(number, subject):
+        return Tool("TaskCreate", {"subject": subject}, f"Task #{number} created successfully")
+
+    done = Tool("TaskUpdate", {"taskId": "1", "status": "completed"}, "Updated task #1 status")
+    tools = [created(1, "Port the parser"), created(2, "Port the printer"), done]
+
+    left = left_of(anthropic(session(*map(Reply, tools))))
+
+    assert "call_0" not in left
+    assert left["call_1"].arguments == {"subject": "Port the printer"}
+    assert left["call_2"].arguments["status"] == "completed"
