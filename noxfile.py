@@ -61,6 +61,7 @@ def lint(session: nox.Session) -> None:
     session.run("ruff", "format", "--check")
     session.run("mypy")
     session.run("lint-imports")
+    run_python(session, "fit", "-c", "import benchmarks.estimator_fit, scripts.fit_reuse")
 
 
 @nox.session
@@ -75,6 +76,7 @@ def frameworks(session: nox.Session) -> None:
     python = python_with_frameworks(session)
     adapters = (ROOT / "packages/core/src/ctxjev_core/adapters").glob("*.py")
     session.run(python, "-m", "mypy", "--cache-dir=.mypy_cache/frameworks", *adapters)
+    session.run(python, "-c", "import benchmarks.loop_cost")
     session.run(python, "-m", "pytest", "tests/frameworks", *session.posargs)
 
 

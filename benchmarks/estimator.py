@@ -16,7 +16,7 @@ from pathlib import Path
 from benchmarks.estimator_samples import samples
 from benchmarks.saved import save
 from ctxjev_core import _formats, estimate_tokens
-from ctxjev_core._estimate import estimate
+from ctxjev_core._support.estimate import estimate
 from ctxjev_core.errors import FormatError
 from ctxjev_core.transcripts import load_transcript
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.estimator import histories
 from benchmarks.estimator_samples import samples
 from ctxjev_core import estimate_tokens
-from ctxjev_core._estimate import PRICE_OF_A_TOKEN, class_pairs
+from ctxjev_core._support.estimate import PRICE_OF_A_TOKEN, class_pairs
 
 PAIRS = range(256)
 PIECE = 600

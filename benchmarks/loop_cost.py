@@ -25,12 +25,12 @@ from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from benchmarks.loop_runs import exchange, runs_under
 from benchmarks.saved import save
 from ctxjev_core import Compactor, estimate_tokens
-from ctxjev_core._activity import strings_in
-from ctxjev_core._compactor import TARGET_SHARE
-from ctxjev_core._compactor.recall import NAME
-from ctxjev_core._formats.content import part_tokens, to_json
-from ctxjev_core._history import Message
+from ctxjev_core._formats.content import part_tokens
+from ctxjev_core._history.steps import Message
+from ctxjev_core._loop.compactor import TARGET_SHARE
+from ctxjev_core._support.text import strings_in, to_json
 from ctxjev_core.archive import PAGE_CHARS, Archive
+from ctxjev_core.archive.tool import NAME
 from ctxjev_core.evaluation.facts import facts_in
 
 TRIGGERS = (50_000, 100_000)

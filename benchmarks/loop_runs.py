@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ctxjev_core._history import Call, History, Message, Text
+from ctxjev_core._history.steps import Call, History, Message, Text
 from ctxjev_core.evaluation.cases import distinct_runs, logs_under
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.saved import save
-from ctxjev_core._scorers.reuse import Reuse
+from ctxjev_core._score.reuse.scorer import Reuse
 from ctxjev_core.evaluation import evaluate, logs_under
 
 HELD_OUT = Path(__file__).resolve().parents[1] / ".cache/reuse-held-out.json"

@@ -12,7 +12,7 @@ from benchmarks.speed_inputs import Input, messages_in
 from benchmarks.speed_peers import CTXJEV, new_home
 from benchmarks.speed_timing import Sample, repeated, require, timed, timed_process
 from ctxjev_core import analyze_history, compact_messages, messages_to_entries, prune_messages
-from ctxjev_core._entries import entry_to_json
+from ctxjev_core._formats.entry_list import entry_to_json
 from ctxjev_core.archive import Archive
 from ctxjev_core.evaluation import evaluate
 from ctxjev_core.transcripts import load_transcript

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ctxjev_core import _formats
-from ctxjev_core._formats.anthropic import ANTHROPIC
-from ctxjev_core._history import History
+from ctxjev_core._formats.anthropic import Anthropic
+from ctxjev_core._history.steps import History
 from ctxjev_core.evaluation.cases import distinct_runs, logs_under
 from ctxjev_core.transcripts import json_bytes, load_transcript
 from ctxjev_core.transcripts.claude_code import ClaudeCodeLog
@@ -76,7 +76,7 @@ class Corpus:
     def __init__(self, folder: Path) -> None:
         runs = sorted(distinct_runs(logs_under([folder]), {}), key=lambda found: -found[1].tokens)
         self.long_runs = [(log, run) for log, run in runs if run.tokens >= _NEARLY_LARGE]
-        self._logs = {log: run.tokens for log, run in runs if run.format is ANTHROPIC}
+        self._logs = {log: run.tokens for log, run in runs if run.format == Anthropic.name}
 
     def real(self) -> Iterator[tuple[str, list[Json]]]:
         for log, run in self.long_runs:

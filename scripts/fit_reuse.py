@@ -21,11 +21,11 @@ from scipy.optimize import minimize
 
 from benchmarks.retention import HELD_OUT
 from ctxjev_core import _formats
-from ctxjev_core._compact.plan import pinned_calls
-from ctxjev_core._goal import default_goal
-from ctxjev_core._scorers.reuse.sources import KINDS, FileRow, SourceRow
-from ctxjev_core._scorers.reuse.survey import BLOCK_FEATURES, NAME_FEATURES, Survey
-from ctxjev_core._scoring import Task
+from ctxjev_core._plan.compact.budget import pinned_calls
+from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, Features
+from ctxjev_core._score.reuse.sources import KINDS, FileRow, SourceRow
+from ctxjev_core._score.scorer import ScoreRequest
+from ctxjev_core._understand.speech import default_goal
 from ctxjev_core.evaluation.cases import Case, cases_of, distinct_runs, logs_under
 from ctxjev_core.evaluation.facts import bare_line
 
@@ -59,55 +59,55 @@ def example_of(case: Case) -> Example:
     history = _formats.read(case.messages, count_tokens=len)
     pinned = pinned_calls(history, 1, ())
     older = [call for call in history.calls if call not in pinned]
-    survey = Survey(Task(history, default_goal(history), older, "compact"))
+    features = Features(ScoreRequest(history, default_goal(history), older, "compact"))
     bases = [
         (*(kind == s.kind for kind in KINDS), *s.row, *(s.file_row or [0] * len(FileRow._fields)))
-        for s in survey.sources
+        for s in features.sources
     ]
     # The last row stands for a need that is not of this model's kind, or not there at all.
-    nothing = (*[0] * (len(FEATURES) - 2), 1, np.log1p(len(survey.blocks)))
+    nothing = (*[0] * (len(FEATURES) - 2), 1, np.log1p(len(features.blocks)))
     rows = np.array(
-        [*((*bases[b.source], *b.row, 0, 0) for b in survey.blocks), nothing], np.float32
+        [*((*bases[b.source], *b.row, 0, 0) for b in features.blocks), nothing], np.float32
     )
-    names = sorted({name for block in survey.blocks for name in block.names})
+    names = sorted({name for block in features.blocks for name in block.names})
     place = {name: index for index, name in enumerate(names)}
-    pairs = [(i, place[name]) for i, block in enumerate(survey.blocks) for name in block.names]
+    pairs = [(i, place[name]) for i, block in enumerate(features.blocks) for name in block.names]
     holdings = np.array(pairs, np.int32).reshape(-1, 2)
     name_needs = np.array([name.decode() in case.facts for name in names]) / len(case.facts)
     each = (name_needs / np.bincount(holdings[:, 1], minlength=len(names)))[holdings[:, 1]]
     needs = {
-        "lines": line_needs(survey, case),
-        "edits": edit_needs(survey, case),
-        "names": np.bincount(holdings[:, 0], each, len(survey.blocks)),
+        "lines": line_needs(features, case),
+        "edits": edit_needs(features, case),
+        "names": np.bincount(holdings[:, 0], each, len(features.blocks)),
     }
     needs = {model: np.append(own, max(1 - own.sum(), 0)) for model, own in needs.items()}
-    name_rows = np.array([survey.name_row(name, 1.0) for name in names], np.float32)
+    name_rows = np.array([features.name_row(name, 1.0) for name in names], np.float32)
     return Example(rows, needs, name_rows, name_needs, holdings)
 
 
-def line_needs(survey: Survey, case: Case) -> np.ndarray:
+def line_needs(features: Features, case: Case) -> np.ndarray:
     """A line counts for the newest block that holds it, and blocks come newest first."""
-    needs, missing = np.zeros(len(survey.blocks)), {fact for fact in case.facts if " " in fact}
-    for index, block in enumerate(survey.blocks):
-        text = survey.sources[block.source].part.join(block.start, block.end)
+    needs, missing = np.zeros(len(features.blocks)), {fact for fact in case.facts if " " in fact}
+    for index, block in enumerate(features.blocks):
+        text = features.sources[block.source].part.join(block.start, block.end)
         if any(line in text for line in missing):
             found = missing.intersection(map(bare_line, text.split("\n")))
             needs[index], missing = len(found) / len(case.facts), missing - found
     return needs
 
 
-def edit_needs(survey: Survey, case: Case) -> np.ndarray:
-    needs = np.zeros(len(survey.blocks))
+def edit_needs(features: Features, case: Case) -> np.ndarray:
+    needs = np.zeros(len(features.blocks))
     for old in case.edits:
         rows = [row for row in old.split("\n") if row.strip()]
-        source = next((i for i, s in enumerate(survey.sources) if old in s.part.text), None)
+        source = next((i for i, s in enumerate(features.sources) if old in s.part.text), None)
         if source is None:
             continue
-        part = survey.sources[source].part
+        part = features.sources[source].part
         first = part.text.count("\n", 0, part.text.index(old))
         holding = [
             index
-            for index, block in enumerate(survey.blocks)
+            for index, block in enumerate(features.blocks)
             if block.source == source
             and (
                 any(

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxjev_core import estimate_tokens
-from ctxjev_core._estimate import class_pairs, estimate
+from ctxjev_core._support.estimate import class_pairs, estimate
 
 SESSION = Path(__file__).parent.parent / "examples" / "session.json"
 DIGESTS = [hashlib.sha256(bytes([number])).digest() for number in range(100)]

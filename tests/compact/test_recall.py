@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from ctxjev_core import compact_messages
-from ctxjev_core.archive import PAGE_CHARS, Archive, cut_ids_in
+from ctxjev_core.archive import Archive, cut_ids_in
+from ctxjev_core.archive.archive import PAGE_CHARS
 from ctxjev_core.errors import OptionError, RecallError
 from tests.histories import (
     Reply,

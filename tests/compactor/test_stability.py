@@ -259,7 +259,7 @@ def test_memory_stays_bounded():
         tracemalloc.start()
         for number in range(600):
             compactor.apply([{"role": "user", "content": f"Task {number}"}])
-        held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*_compactor*")])
+        held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*_loop*")])
         tracemalloc.stop()
         return sum(trace.size for trace in held.traces)
 

@@ -4,7 +4,7 @@ import json
 from collections import deque
 from dataclasses import dataclass
 
-from ctxjev_core._activity import strings_in
+from ctxjev_core._support.text import strings_in
 from tests.loopback import LoopbackServer
 
 

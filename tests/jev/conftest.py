@@ -1,6 +1,6 @@
 import pytest
 
-from ctxjev_core._jev import client
+from ctxjev_core._score.jev import client
 from tests.jev.fake_server import FakeJev
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from ctxjev_core import analyze_history
-from ctxjev_core._jev import cache
+from ctxjev_core._score.jev import cache
 from ctxjev_core.errors import ScorerError
 from ctxjev_core.jev import Jev, default_cache_path
 from tests.jev.fake_server import Response

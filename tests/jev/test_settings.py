@@ -1,7 +1,7 @@
 import pytest
 
 from ctxjev_core import score_entries
-from ctxjev_core._jev.settings import Settings, settings_from
+from ctxjev_core._score.jev.settings import Settings, settings_from
 from ctxjev_core.errors import OptionError, ScorerError
 from ctxjev_core.jev import Jev, is_configured
 from tests.jev.scenes import GOAL, KEY, entries, relevance
@@ -55,7 +55,7 @@ def test_a_key_is_not_sent_unencrypted_to_another_machine():
 
 
 def test_scoring_makes_those_checks_before_it_sends(server, monkeypatch):
-    monkeypatch.setattr("ctxjev_core._jev.settings.DEFAULT_BASE_URL", server.url)
+    monkeypatch.setattr("ctxjev_core._score.jev.settings.DEFAULT_BASE_URL", server.url)
 
     with pytest.raises(ScorerError, match="needs a key"):
         relevance(entries(1))

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from ctxjev_core._cuts import cut
+from ctxjev_core._history.cuts import cut
 from ctxjev_core.archive import Archive
 from tests.histories import png
 from tests.plugin.events import GOAL, assistant, compaction, exchange, reading, user

@@ -53,7 +53,7 @@ def test_a_long_result_keeps_both_ends():
     ("tool", "expected"),
     [
         (bash("make", "boom", failed=True), "Bash(make) [error]: boom"),
-        (Tool("Grep", {"pattern": "x", "path": "src", "command": ""}, "ok"), "Grep(src): ok"),
+        (Tool("Grep", {"pattern": "x", "path": "src", "command": ""}, "ok"), "Grep(x): ok"),
         (Tool("Sum", {"n": 1}, "ok"), 'Sum({"n": 1}): ok'),
         (bash("y " * 100, "ok"), f"Bash({('y ' * 100)[:159]}…): ok"),
     ],

@@ -1,7 +1,7 @@
 import pytest
 
 from ctxjev_core import local_relevance
-from ctxjev_core._scorers.terms import terms
+from ctxjev_core._score.terms import terms
 
 
 @pytest.mark.parametrize(

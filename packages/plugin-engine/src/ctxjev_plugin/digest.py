@@ -7,8 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ctxjev_core import CtxjevError
+from ctxjev_core.digest import Highlight, highlights
 from ctxjev_core.files import claude_home
-from ctxjev_core.highlights import Highlight, highlights
 from ctxjev_core.transcripts import load_transcript
 from ctxjev_plugin.event import Event, Json, describe, scorer_notices
 from ctxjev_plugin.settings import DEFAULT_SCORER, DIGEST_MODE

@@ -10,7 +10,7 @@ from ctxjev_plugin.state import Run, State
 
 if TYPE_CHECKING:
     from ctxjev_core import CompactResult
-    from ctxjev_core.highlights import Highlights
+    from ctxjev_core.digest import Highlights
     from ctxjev_core.jev import Jev
 
 Json = dict[str, Any]
@@ -34,7 +34,7 @@ class Event:
 
     def goal(self, messages: list[Json], instructions: str | None) -> str:
         """The text after /compact, ahead of the session's goal. A subagent has its own task."""
-        from ctxjev_core.highlights import goal_of
+        from ctxjev_core.digest import goal_of
 
         chosen = "" if self.agent_id else self.session.goal()
         return f"{instructions or ''}\n\n{chosen or goal_of(messages)}".strip()

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import base64
 import binascii
-import json
 import struct
 from typing import Any
 
-from ctxjev_core._history import Image
-from ctxjev_core._tokens import Counter
+from ctxjev_core._history.steps import Image
+from ctxjev_core._support.tokens import CountTokens
 from ctxjev_core.errors import FormatError
 
 TEXT_TYPES = ("text", "input_text", "output_text")
 IMAGE_TYPES = ("image", "input_image", "image_url")
+THINKING_TYPES = ("thinking", "redacted_thinking")
 MAX_DEPTH = 200
 TOO_DEEP = f"the history is nested more than {MAX_DEPTH} levels deep"
 
@@ -22,8 +22,6 @@ _PIXELS_PER_TOKEN = 750
 _MAX_IMAGE_TOKENS = 1600
 # Encoded payloads are billed by what they hold, which is far less than their characters.
 _CHARS_PER_TOKEN = {"encrypted_content": 6, "data": 30, "file_data": 30}
-
-to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def check_depth(value: Any) -> None:
@@ -53,7 +51,7 @@ def inline_image(part: dict[str, Any]) -> Image | None:
     return None
 
 
-def part_tokens(value: Any, count: Counter) -> int:
+def part_tokens(value: Any, count: CountTokens) -> int:
     """The size of any content, known or not."""
     if isinstance(value, str):
         return count(value)
@@ -94,3 +92,9 @@ def rewritten(content: Any, text: str, text_type: str) -> Any:
 
 def without(mapping: dict[str, Any], key: str) -> dict[str, Any]:
     return {name: value for name, value in mapping.items() if name != key}
+
+
+def part_types(message: dict[str, Any]) -> list[Any]:
+    content = message.get("content")
+    parts = content if isinstance(content, list) else ()
+    return [part.get("type") if isinstance(part, dict) else None for part in parts]

@@ -6,9 +6,66 @@ import math
 from typing import Any
 
 from ctxjev_core._formats.content import without
+from ctxjev_core._formats.format import Evidence, Format
 from ctxjev_core._formats.reader import string
-from ctxjev_core._history import Call, Edits, Format, History, Replacements, Text
+from ctxjev_core._history.steps import (
+    Call,
+    Edits,
+    Entry,
+    History,
+    Message,
+    Replacements,
+    Text,
+)
 from ctxjev_core.errors import FormatError
+
+
+class EntryList(Format):
+    name = "ctxjev entries"
+    list_keys = ("entries",)
+
+    def evidence(self, message: Message) -> Evidence:
+        is_entry = "timestamp" in message and "id" in message
+        is_entry = is_entry and isinstance(message.get("content"), str)
+        is_chat = "tool_calls" in message or "tool_call_id" in message
+        return Evidence.LIKELY if is_entry and not is_chat else Evidence.NONE
+
+    def read(self, history: History) -> None:
+        seen: set[str] = set()
+        previous = None
+        for index, entry in enumerate(history.messages):
+            try:
+                _check(entry, seen)
+            except FormatError as error:
+                raise FormatError(f"entry {index}: {error}") from None
+            name, role, content = entry["id"], entry["role"], entry["content"]
+            if role != "user" and previous != "assistant":
+                history.rounds += 1
+            previous, tokens = role, history.count(content)
+            history.message_tokens.append(tokens)
+            history.message_rounds.append(history.rounds)
+            history.message_sides.append("client" if role == "user" else "model")
+            history.entries.append(entry_from_json(entry))
+            if role == "tool":
+                call = Call(
+                    name, name, entry.get("toolName") or "", {}, 0, history.rounds, index, 0
+                )
+                call.output, call.output_tokens = content, tokens
+                call.result_message = index
+                history.steps.append(call)
+            else:
+                history.steps.append(Text(name, role, content, tokens, history.rounds, index, None))
+
+    def write(self, history: History, edits: Edits) -> Replacements:
+        return {
+            step.message: {
+                **without(history.messages[step.message], "sourceTokens"),
+                "content": edit.text,
+            }
+            if edit
+            else None
+            for step, edit in edits.items()
+        }
 
 
 def _is_number(value: Any) -> bool:
@@ -33,38 +90,23 @@ def _check(entry: Any, seen: set[str]) -> None:
         raise FormatError('"sourceTokens" must be a number, 0 or more')
 
 
-def _read(history: History) -> None:
-    seen: set[str] = set()
-    previous = None
-    for index, entry in enumerate(history.messages):
-        try:
-            _check(entry, seen)
-        except FormatError as error:
-            raise FormatError(f"entry {index}: {error}") from None
-        name, role, content = entry["id"], entry["role"], entry["content"]
-        history.rounds += role != "user" and previous != "assistant"
-        previous, tokens = role, history.count(content)
-        history.message_tokens.append(tokens)
-        history.message_rounds.append(history.rounds)
-        if role == "tool":
-            call = Call(name, name, entry.get("toolName") or "", {}, 0, history.rounds, index, 0)
-            call.output, call.output_tokens = content, tokens
-            call.result_message, call.locked = index, ""
-            history.steps.append(call)
-        else:
-            history.steps.append(Text(name, role, content, tokens, history.rounds, index, None))
+def entry_from_json(entry: dict[str, Any]) -> Entry:
+    return Entry(
+        entry["id"],
+        entry["role"],
+        entry["content"],
+        entry["timestamp"],
+        entry.get("toolName"),
+        entry.get("sourceTokens"),
+    )
 
 
-def _write(history: History, edits: Edits) -> Replacements:
+def entry_to_json(entry: Entry) -> dict[str, Any]:
     return {
-        step.message: {
-            **without(history.messages[step.message], "sourceTokens"),
-            "content": edit.text,
-        }
-        if edit
-        else None
-        for step, edit in edits.items()
+        "id": entry.id,
+        "role": entry.role,
+        "content": entry.content,
+        "timestamp": entry.timestamp,
+        "toolName": entry.tool_name,
+        "sourceTokens": entry.source_tokens,
     }
-
-
-ENTRY_LIST = Format("ctxjev entries", _read, _write)

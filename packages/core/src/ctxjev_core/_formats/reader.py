@@ -12,16 +12,30 @@ from ctxjev_core._formats.content import (
     IMAGE_TYPES,
     MAX_DEPTH,
     TEXT_TYPES,
+    THINKING_TYPES,
     check_depth,
     inline_image,
     part_tokens,
-    to_json,
+    part_types,
 )
-from ctxjev_core._history import Call, History, Message, Text
+from ctxjev_core._history.steps import Call, Constraint, History, Message, Side, Text
+from ctxjev_core._support.text import to_json
 from ctxjev_core.errors import FormatError
 
 MESSAGE_TOKENS = 3
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
+_ORDINARY_TYPES = (
+    *TEXT_TYPES, *IMAGE_TYPES, *THINKING_TYPES, "document", "tool_use", "tool_result",
+)  # fmt: skip
+# Codex describes each part of a user message here, so the parts cannot change in number.
+PART_METADATA = "internal_chat_message_metadata_passthrough"
+
+
+def has_free_text(message: Message) -> bool:
+    """Text beside an unknown block may cite it, and so cannot change."""
+    kinds = part_types(message)
+    is_described = PART_METADATA in message and len(kinds) > 1
+    return not is_described and all(kind in _ORDINARY_TYPES for kind in kinds)
 
 
 def string(holder: dict[str, Any], key: str) -> str:
@@ -49,20 +63,28 @@ class Reader:
         # Some servers number calls anew in each response, so an id can be met more than once.
         self._waiting: dict[str, deque[Call]] = defaultdict(deque)
         self._uses: Counter[str] = Counter()
-        self._fragile: set[Call] = set()
 
     def read(self, read_message: Callable[[Reader, Message], None]) -> None:
         history = self.history
-        for self.index, message in enumerate(history.messages):
+        for index, message in enumerate(history.messages):
+            self.index = index
             history.message_tokens.append(MESSAGE_TOKENS)
             try:
                 read_message(self, message)
             except FormatError as error:
                 raise FormatError(f"message {self.index}: {error}") from None
             except (AttributeError, TypeError, ValueError) as error:
-                reason = f"not valid as {history.format.name} ({error})"
+                reason = f"not valid as {history.format} ({error})"
                 raise FormatError(f"message {self.index}: {reason}") from error
             history.message_rounds.append(history.rounds)
+            is_system = message.get("role") in ("system", "developer")
+            side: Side = "model" if self._responding else "system" if is_system else "client"
+            history.message_sides.append(side)
+        for step in history.steps:
+            if isinstance(step, Text) and not has_free_text(history.messages[step.message]):
+                step.constraint = Constraint.FIXED
+            elif isinstance(step, Call) and step.result_message < 0:
+                step.fix("no result yet")
 
     def speaker(self, is_model: bool, response_id: object = None) -> None:
         """A round opens when the model starts a response, which can span several messages."""
@@ -127,7 +149,7 @@ class Reader:
             free_form=free_form,
         )
         if isinstance(given, str) and _escapes_half_a_pair(given, arguments):
-            self._fragile.add(call)
+            call.fix("its arguments hold a broken character")
         waiting = self._waiting[call_id]
         if waiting and waiting[0].round != call.round:
             waiting.clear()
@@ -141,7 +163,6 @@ class Reader:
             return  # its call is on the server, or was lost; either way it passes through
         call = self._waiting[call_id].popleft()
         call.output_tokens, call.failed = tokens, failed
-        call.locked = "its arguments hold a broken character" if call in self._fragile else ""
         call.result_message, call.result_block = self.index, block
         if isinstance(content, str) or content is None:
             call.output = content or ""
@@ -152,7 +173,7 @@ class Reader:
         images = [inline_image(part) for part in known if part.get("type") in IMAGE_TYPES]
         call.output, call.images = "\n".join(texts), list(filter(None, images))
         if len(texts) + len(call.images) < len(parts):
-            call.locked = "its result holds more than text and images"
+            call.fix("its result holds more than text and images")
 
 
 def _escapes_half_a_pair(given: str, parsed: Any) -> bool:

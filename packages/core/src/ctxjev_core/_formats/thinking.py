@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from ctxjev_core._history import History, Text
+from ctxjev_core._history.steps import History, Text
 from ctxjev_core.errors import OptionError
 
 Thinking = Literal["auto", "strip", "keep"]
@@ -46,7 +46,7 @@ def protect_open_turn(history: History) -> None:
     if opening in thoughtful and calls and calls[-1].round == history.rounds:
         for call in calls:
             if call.round <= opening:
-                call.locked = call.locked or "the open tool loop needs its first thinking"
+                call.fix("the open tool loop needs its first thinking")
 
 
 def _binds_thinking(model: str) -> bool:

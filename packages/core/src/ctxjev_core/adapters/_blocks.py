@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from ctxjev_core._history import Message, Replacements, replace_messages
+from ctxjev_core._history.steps import Message, Replacements, replace_messages
 
 T = TypeVar("T")
 Block = dict[str, Any]

@@ -6,9 +6,10 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, SystemMessage, ToolMessage
 
-from ctxjev_core._compactor.prefixes import unmarked
-from ctxjev_core._formats.content import rewritten, to_json, without
-from ctxjev_core._history import Image, Message
+from ctxjev_core._formats.content import rewritten, without
+from ctxjev_core._history.steps import Image, Message
+from ctxjev_core._loop.prefixes import unmarked
+from ctxjev_core._support.text import to_json
 from ctxjev_core.adapters import _blocks
 from ctxjev_core.adapters._blocks import Block
 

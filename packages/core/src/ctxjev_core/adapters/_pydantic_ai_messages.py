@@ -19,7 +19,7 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from ctxjev_core._history import Image, Message
+from ctxjev_core._history.steps import Image, Message
 from ctxjev_core.adapters import _blocks
 from ctxjev_core.adapters._blocks import Block
 

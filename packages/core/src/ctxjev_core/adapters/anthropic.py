@@ -5,8 +5,10 @@ from __future__ import annotations
 from inspect import iscoroutinefunction
 from typing import Any, Literal, overload
 
-from ctxjev_core._compactor import Compactor, access, recall
+from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._extras import needs
+from ctxjev_core.archive import access
+from ctxjev_core.archive import tool as recall
 from ctxjev_core.errors import OptionError
 
 with needs("anthropic"):

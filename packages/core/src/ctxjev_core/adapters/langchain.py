@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from ctxjev_core._compactor import Compactor, access, recall
+from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._blocks import GRANTED, carried_back
 from ctxjev_core.adapters._extras import needs
+from ctxjev_core.archive import access
+from ctxjev_core.archive import tool as recall
 
 with needs("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse

@@ -5,8 +5,8 @@ from __future__ import annotations
 import logging
 from typing import Any
 
-from ctxjev_core._compactor import Compactor
 from ctxjev_core._formats.thinking import strips_thinking
+from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._extras import needs
 from ctxjev_core.errors import FormatError
 

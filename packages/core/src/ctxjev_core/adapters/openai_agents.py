@@ -5,8 +5,10 @@ from __future__ import annotations
 from contextvars import ContextVar
 from typing import Any
 
-from ctxjev_core._compactor import Compactor, access, recall
+from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._extras import needs
+from ctxjev_core.archive import access
+from ctxjev_core.archive import tool as recall
 
 with needs("openai-agents"):
     from agents import FunctionTool, ToolOutputImage

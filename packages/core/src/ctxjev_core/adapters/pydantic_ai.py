@@ -6,9 +6,11 @@ import base64
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ctxjev_core._compactor import Compactor, access, recall
+from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._blocks import GRANTED, carried_back
 from ctxjev_core.adapters._extras import needs
+from ctxjev_core.archive import access
+from ctxjev_core.archive import tool as recall
 
 with needs("pydantic-ai"):
     from pydantic_ai import BinaryContent, FunctionToolset, ModelResponse, RunContext, Tool

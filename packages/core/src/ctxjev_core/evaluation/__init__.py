@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ctxjev_core import _formats
-from ctxjev_core._compact import DEFAULT_KEEP, compact_messages
-from ctxjev_core._compact.plan import target_for_share
-from ctxjev_core._history import Call, History
-from ctxjev_core._options import check_share
-from ctxjev_core._scorers import ScorerChoice
-from ctxjev_core._tokens import Counter
+from ctxjev_core._history.steps import Call, History
+from ctxjev_core._jobs.compact import DEFAULT_KEEP, compact_messages
+from ctxjev_core._plan.compact.budget import target_for_share
+from ctxjev_core._score.table import ScorerChoice
+from ctxjev_core._support.options import check_share
+from ctxjev_core._support.tokens import CountTokens
 from ctxjev_core.evaluation.baselines import BASELINES, Baseline
 from ctxjev_core.evaluation.cases import (
     MIN_HISTORY_TOKENS,
@@ -86,10 +86,12 @@ def evaluate(
 
 
 def _replay(
-    case: Case, keep: float, scorers: Mapping[str, ScorerChoice], count: Counter
+    case: Case, keep: float, scorers: Mapping[str, ScorerChoice], count: CountTokens
 ) -> Iterator[tuple[str, Kept]]:
     history = _formats.read(case.messages, count_tokens=count)
-    older = [call for call in history.calls if call.round < history.rounds and not call.locked]
+    older = [
+        call for call in history.calls if call.round < history.rounds and not call.fixed_because
+    ]
     target = target_for_share(history, older, keep)
     for name, scorer in scorers.items():
         result = compact_messages(
@@ -97,7 +99,9 @@ def _replay(
         )
         after = _formats.reread(history, result.replacements)
         if result.over_budget:  # no pruner gains by running over
-            rest = [call for call in after.calls if call.round < after.rounds and not call.locked]
+            rest = [
+                call for call in after.calls if call.round < after.rounds and not call.fixed_because
+            ]
             after = _pruned(after, rest, BASELINES["truncation"], target)
         yield name, kept(case, older, after)
     for name, baseline in BASELINES.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterable
 
-from ctxjev_core._history import Call, Edits, History, Rewrite, Text
+from ctxjev_core._history.steps import Call, Edits, History, Rewrite, Text
 
 Baseline = Callable[[History, list[Call], int], Edits]
 

@@ -8,10 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from ctxjev_core import _formats
-from ctxjev_core._activity import activity_of, strings_in
-from ctxjev_core._activity.changes import changes_of
-from ctxjev_core._history import Call, History, Message, Step
-from ctxjev_core._parts import Part
+from ctxjev_core._history.steps import Call, History, Message, Step
+from ctxjev_core._support.text import strings_in
+from ctxjev_core._understand.activity import activity_of
+from ctxjev_core._understand.changes import changes_of
+from ctxjev_core._understand.parts import Part
 from ctxjev_core.errors import CtxjevError, StorageError
 from ctxjev_core.evaluation.facts import facts_in
 from ctxjev_core.transcripts import Transcript, load_transcript

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ctxjev_core._scorers.reuse.words import names_among, words_in
+from ctxjev_core._score.reuse.words import names_among, words_in
 
 _MIN_LINE_CHARS = 24
 # What tools put before a line: a file name and a line number, a diff's sign, indentation.

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from ctxjev_core._activity import activity_of
-from ctxjev_core._history import Call, History
+from ctxjev_core._history.steps import Call, History
+from ctxjev_core._understand.activity import activity_of
 from ctxjev_core.evaluation.cases import Case, shown_in
 
 _ENDING = re.compile(r"\b(?:ok|pass(?:ed)?|fail(?:ed)?|errors?|built|code -?[0-9]+)\b", re.I)

@@ -6,7 +6,7 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from ctxjev_core._history import Message, Replacements
+from ctxjev_core._history.steps import Message, Replacements
 from ctxjev_core.transcripts.transcript import Copy, Record, SessionLog, Transcript, json_bytes
 
 _CONVERSATION = ("user", "assistant")

@@ -8,7 +8,7 @@ import re
 import uuid
 from pathlib import Path
 
-from ctxjev_core._history import Replacements, replace_messages
+from ctxjev_core._history.steps import Replacements, replace_messages
 from ctxjev_core.errors import FormatError, OptionError
 from ctxjev_core.transcripts.records import opened, parse
 from ctxjev_core.transcripts.transcript import Copy, Record, SessionLog, Transcript, json_bytes

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ctxjev_core._formats import with_replacements
-from ctxjev_core._history import Replacements
+from ctxjev_core._history.steps import Replacements
 from ctxjev_core.errors import FormatError
 
 Record = dict[str, Any]

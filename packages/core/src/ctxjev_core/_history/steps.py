@@ -1,0 +1,173 @@
+"""What every format is read into, and the edits that every format can write back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple, Optional, Union
+
+from ctxjev_core._support.tokens import CountTokens
+
+Message = dict[str, Any]
+Action = Literal["keep", "summarize", "drop"]
+Side = Literal["model", "client", "system"]
+Replacements = dict[int, Optional[Message]]
+"""The new form of each changed message, by its index. `None` removes it."""
+
+
+class Image(NamedTuple):
+    media_type: str
+    base64: str
+
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+    def anthropic_block(self) -> dict[str, Any]:
+        source = {"type": "base64", "media_type": self.media_type, "data": self.base64}
+        return {"type": "image", "source": source}
+
+
+class Constraint(IntEnum):
+    """How far the provider lets a step change, from most to least."""
+
+    FREE = 0
+    WITH_ROUND = 1
+    """It can be removed only together with its whole round."""
+    STAYS = 2
+    """It can be shortened, but not removed."""
+    FIXED = 3
+
+
+@dataclass(eq=False)
+class Text:
+    """Words of the user, the assistant or the system."""
+
+    id: str
+    role: str
+    text: str
+    tokens: int
+    round: int
+    message: int
+    block: int | None
+    """Its place in the message's content; `None` where the content is a string."""
+    constraint: Constraint = Constraint.FREE
+
+
+@dataclass(eq=False)
+class Call:
+    """A tool call together with its result."""
+
+    id: str
+    call_id: str
+    name: str
+    arguments: dict[str, Any]
+    """A free-form input, which is not JSON, is held under `input`."""
+    argument_tokens: int
+    round: int
+    message: int
+    block: int
+    free_form: bool = False
+    output: str = ""
+    images: Sequence[Image] = ()
+    output_tokens: int = 0
+    failed: bool | None = None
+    """`None` where the format has no error flag."""
+    result_message: int = -1
+    result_block: int = 0
+    constraint: Constraint = Constraint.FREE
+    fixed_because: str = ""
+
+    def fix(self, reason: str) -> None:
+        self.constraint, self.fixed_because = Constraint.FIXED, self.fixed_because or reason
+
+    @property
+    def tokens(self) -> int:
+        return self.argument_tokens + self.output_tokens
+
+
+Step = Union[Text, Call]
+
+
+def constrain(steps: Iterable[Step], constraint: Constraint) -> None:
+    for step in steps:
+        step.constraint = max(step.constraint, constraint)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One text, or one tool call with its result."""
+
+    id: str
+    role: Literal["user", "assistant", "tool"]
+    content: str
+    """The text, or an excerpt of it."""
+    timestamp: float
+    tool_name: str | None = None
+    source_tokens: int | None = None
+    """The size of the whole, where `content` is an excerpt."""
+
+
+class Rewrite(NamedTuple):
+    """New text for a step. For a call it replaces the whole result, images included."""
+
+    text: str
+    arguments: dict[str, Any] | None = None
+
+
+Edits = dict[Step, Optional[Rewrite]]
+"""`None` removes the step."""
+
+
+@dataclass(eq=False)
+class History:
+    format: str
+    """The name of the format that it was read from."""
+    messages: list[Message]
+    count: CountTokens
+    strips_thinking: bool
+    """Whether writing removes the thinking that follows the first edit."""
+    preamble_tokens: int = 0
+    """The system prompt and tool definitions of a request body."""
+    steps: list[Step] = field(default_factory=list)
+    rounds: int = 0
+    """The number of model responses. Steps count them from 1."""
+    message_rounds: list[int] = field(default_factory=list)
+    message_tokens: list[int] = field(default_factory=list)
+    message_sides: list[Side] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    """One for each message, where the input is ctxjev's own list of entries."""
+    thinking_tokens: dict[int, int] = field(default_factory=dict)
+    """By message, for each message that holds thinking."""
+
+    @property
+    def tokens(self) -> int:
+        return self.preamble_tokens + sum(self.message_tokens)
+
+    @property
+    def calls(self) -> list[Call]:
+        return [step for step in self.steps if isinstance(step, Call)]
+
+
+@dataclass(frozen=True)
+class CacheCost:
+    """What a change costs a prompt cache, which matches by prefix."""
+
+    first_changed_message: int | None = None
+    invalidated_tokens: int = 0
+    """The tokens from the first change on, which the provider has to write again."""
+
+
+def first_edited(edits: Edits) -> int:
+    """The index of the first message that the edits change."""
+    return min(
+        step.result_message
+        if isinstance(step, Call) and edit is not None and edit.arguments is None
+        else step.message
+        for step, edit in edits.items()
+    )
+
+
+def replace_messages(messages: Sequence[Any], replacements: Replacements) -> list[Any]:
+    replaced = (replacements.get(index, message) for index, message in enumerate(messages))
+    return [message for message in replaced if message is not None]

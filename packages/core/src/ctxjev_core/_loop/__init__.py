@@ -1,0 +1,1 @@
+"""`Compactor`, which runs `compact` for an agent loop."""

@@ -1,0 +1,107 @@
+"""What the agent is occupied with: the words in play, and the story of each file."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from ctxjev_core._history.steps import Call, Text
+from ctxjev_core._score.reuse.words import words_in
+from ctxjev_core._score.scorer import ScoreRequest
+from ctxjev_core._support.text import strings_in
+from ctxjev_core._understand.activity import is_user_speaking
+from ctxjev_core._understand.facts import CallFacts, file_name
+from ctxjev_core._understand.speech import spoken
+
+# The ways in which a word comes up, each with the number of calls that halves its heat.
+HALF_LIVES = {
+    "asked": 40,
+    "said": 6,
+    "sought": 6,
+    "replaced": 8,
+    "added": 8,
+    "planned": 40,
+    "failing": 6,
+    "returned": 3,
+}
+NEVER = 1000
+
+_HALF_LIVES_HEARD = 4
+_SAMPLE_CHARS = 6000
+
+
+@dataclass
+class FileStory:
+    """Ages count the calls made since."""
+
+    touches: list[int] = field(default_factory=list)
+    edits: list[int] = field(default_factory=list)
+    refused: int = NEVER
+
+
+class Focus:
+    def __init__(self, task: ScoreRequest) -> None:
+        self.age: dict[Call, int] = {}
+        self.turns_ago: dict[Call, int] = {}
+        self.heat: dict[str, dict[bytes, float]] = {channel: {} for channel in HALF_LIVES}
+        """For each way of coming up, how fresh each word's latest mention is, from 0 to 1."""
+        self.files: dict[str, FileStory] = defaultdict(FileStory)
+        self.lasting: list[str] = []
+        """The texts that stay whatever is chosen."""
+        scored, age = set(task.steps), len(task.facts)
+        turns: dict[Call, int] = {}
+        turn = 0
+        self._hear("asked", task.goal, HALF_LIVES["asked"])
+        for step in task.history.steps:
+            if isinstance(step, Text):
+                self.lasting.append(step.text)
+                if step.role == "assistant":
+                    self._hear("said", step.text, age)
+                elif step.role == "user" and (asked := spoken(step.text)):
+                    turn += 1
+                    self._hear("asked", asked, min(age, _HALF_LIVES_HEARD * HALF_LIVES["asked"]))
+                elif step.role == "user":  # a skill, a summary or a notice from the host
+                    self._hear("planned", step.text, age)
+                continue
+            age -= 1
+            self.age[step], turns[step] = age, turn
+            if step not in scored:
+                self.lasting += (*strings_in(step.arguments), task.facts[step].output.text)
+            self._follow(task.facts[step], age)
+        self.turns_ago = {call: turn - then for call, then in turns.items()}
+
+    def _hear(self, channel: str, text: str, age: int, except_in: str = "") -> None:
+        half_lives = age / HALF_LIVES[channel]
+        if half_lives <= _HALF_LIVES_HEARD:
+            if len(text) > 2 * _SAMPLE_CHARS:
+                text = f"{text[:_SAMPLE_CHARS]}\n{text[-_SAMPLE_CHARS:]}"
+            words = words_in(text) - words_in(except_in) if except_in else words_in(text)
+            self.heat[channel].update(dict.fromkeys(words, 0.5**half_lives))
+
+    def _follow(self, facts: CallFacts, age: int) -> None:
+        call, activity = facts.call, facts.activity
+        for path in activity.paths:
+            story = self.files[file_name(path)]
+            story.touches.append(age)
+            if path in activity.changed and facts.outcome == "failed":
+                story.refused = age
+            elif path in activity.changed:
+                story.edits.append(age)
+        if age > _HALF_LIVES_HEARD * HALF_LIVES["planned"]:
+            return
+        for _, old, new in facts.changes:
+            self._hear("replaced", old or "", age, except_in=new)
+            self._hear("added", new, age)
+        if facts.changes:
+            return
+        typed = "\n".join(strings_in(call.arguments))
+        if activity.kind in ("plan", "task") or is_user_speaking(call):
+            self._hear("planned", f"{typed}\n{call.output}", age)
+            return
+        self._hear("sought", typed, age)
+        if facts.outcome == "failed":
+            self._hear("failing", call.output, age)
+        elif activity.kind == "other":  # often a subagent's report, which reads like a plan
+            self._hear("planned", call.output, age + HALF_LIVES["planned"])
+        elif activity.kind != "read":
+            self._hear("returned", call.output, age)

@@ -1,0 +1,74 @@
+"""Four small log-linear models, with weights learnt from recorded sessions.
+
+Three share out one unit of belief over the blocks and "nowhere": where the next line that the
+agent retypes lies, the next text that it replaces, and the next name that it uses. The fourth
+ranks the names.
+"""
+
+from __future__ import annotations
+
+import json
+import pkgutil
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from math import exp, inf, log1p
+from operator import mul
+
+from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, Features
+from ctxjev_core._score.reuse.sources import FileRow, SourceRow
+
+Weights = Mapping[str, Mapping[str, float]]
+"""By model, then by feature."""
+
+_MIN_NAMES_RANKED = 600
+
+
+@cache
+def shipped_weights() -> Weights:
+    weights: Weights = json.loads(pkgutil.get_data("ctxjev_core", "data/reuse.json") or b"")
+    return weights
+
+
+def _shares(logits: list[float], nothing: float = -inf) -> list[float]:
+    peak = max(logits, default=0.0)
+    odds = [exp(logit - peak) for logit in logits]
+    total = sum(odds) + exp(min(nothing - peak, 50))
+    return [odd / total for odd in odds]
+
+
+def block_shares(features: Features, weights: Mapping[str, float]) -> list[float]:
+    for_source, for_file, for_block = (
+        [weights[name] for name in names]
+        for names in (SourceRow._fields, FileRow._fields, BLOCK_FEATURES)
+    )
+    bases = [
+        weights[f"is_{source.kind}"]
+        + sum(map(mul, for_source, source.row))
+        + sum(map(mul, for_file, source.file_row or ()))
+        for source in features.sources
+    ]
+    logits = [bases[b.source] + sum(map(mul, for_block, b.row)) for b in features.blocks]
+    return _shares(logits, weights["nothing"] + weights["nothing_size"] * log1p(len(logits)))
+
+
+def name_rows(features: Features, shares: list[float]) -> dict[bytes, tuple[float, ...]]:
+    """The features of the names worth ranking, given the blocks' shares of the next name."""
+    masses: dict[bytes, float] = defaultdict(float)
+    for block, share in zip(features.blocks, shares):
+        if block.names:
+            each = share / len(block.names)
+            for name in block.names:
+                masses[name] += each
+    # By name first, since the order of a set differs from one process to the next.
+    ranked = sorted(sorted(masses), key=masses.__getitem__, reverse=True)
+    likely = ranked[: max(_MIN_NAMES_RANKED, len(ranked) // 4)]
+    return {name: features.name_row(name, masses[name]) for name in likely}
+
+
+def name_shares(features: Features, weights: Weights) -> dict[bytes, float]:
+    shares = block_shares(features, weights["names"])
+    rows, total = name_rows(features, shares), sum(shares)
+    for_name = [weights["name"][feature] for feature in NAME_FEATURES]
+    logits = [sum(map(mul, for_name, row)) for row in rows.values()]
+    return {name: share * total for name, share in zip(rows, _shares(logits))}
