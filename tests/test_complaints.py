@@ -253,7 +253,7 @@ def test_a_response_that_is_signed_on_its_first_call_keeps_that_call():
 @every_format
 def test_a_cut_never_splits_a_character_or_json_arguments(render):
     emoji = "a😀" * 3000
-    script = ["Go.", Reply(bash(emoji, emoji)), Reply("Done.")]
+    script = ["Go.", Reply(bash(emoji[:1000], emoji)), Reply("Done.")]
 
     compacted = checked(render(script), keep=0.3).messages
 

@@ -74,14 +74,12 @@ def test_a_latest_result_that_alone_exceeds_the_budget_is_shortened(render):
 
 
 @every_format
-def test_a_sole_bulky_argument_keeps_its_first_lines(render):
+def test_a_sole_bulky_argument_stays_whole(render):
     command = f"python3 - <<EOF\n{lines('script')}\nEOF"
 
     left = left_of(render(session(Reply("Running it.", bash(command, "ok")))))["call_0"]
 
-    assert left.arguments["command"].startswith("python3 - <<EOF\n")
-    assert f"{left.arguments['command']}\n" in command
-    assert len(left.arguments["command"]) < 200
+    assert left.arguments == {"command": command}
 
 
 @every_format
@@ -112,18 +110,6 @@ def test_the_last_change_to_each_file_stays_in_view(render):
     left = str(left_of(render(session(*map(Reply, changes)))))
 
     assert all(name in left for name in ("new.py", "old.py", "made.py"))
-
-
-@every_format
-def test_a_patch_still_names_each_file_that_it_changed(render):
-    body = "\n".join(f"+{row}" for row in lines("added").split("\n"))
-    sections = ["*** Add File: a.py", "+import('b.py')", body, "*** Delete File: b.py"]
-    patch = "\n".join(["*** Begin Patch", *sections, "*** End Patch"])
-
-    call = left_of(render(session(Reply(Tool("apply_patch", patch, "Done")))))["call_0"]
-
-    assert "*** Add File: a.py" in call.output
-    assert "*** Delete File: b.py" in call.output
 
 
 @every_format

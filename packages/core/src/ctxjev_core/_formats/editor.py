@@ -25,7 +25,7 @@ def voided_thinking(history: History, edits: Edits) -> list[int]:
     """The messages whose thinking has to go with these edits."""
     if not history.strips_thinking:
         return []
-    first = first_edited(edits)
+    first = 0 if history.voids_all_thinking else first_edited(edits)
     return [index for index in history.thinking_tokens if index >= first]
 
 

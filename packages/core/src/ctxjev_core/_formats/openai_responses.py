@@ -122,7 +122,7 @@ def _hosted_rounds(history: History) -> set[int]:
 def _remove_reasoning(history: History, edits: Edits, editor: Editor) -> None:
     rounds = history.message_rounds
     if history.strips_thinking:
-        first = first_edited(edits)
+        first = 0 if history.voids_all_thinking else first_edited(edits)
         start = rounds[first] + (not _is_from_model(history.messages[first]))
         stale = set(range(start, history.rounds + 1)) - _hosted_rounds(history)
     else:

@@ -106,6 +106,12 @@ class Reader:
     def thinking(self, value: Any) -> None:
         sizes = self.history.thinking_tokens
         sizes[self.index] = sizes.get(self.index, 0) + self.other(value)
+        blocks = value if isinstance(value, list) else [value]
+        parts = [p for b in blocks for p in (b, *(b.get("summary") or ())) if isinstance(p, dict)]
+        texts = self.history.thinking_texts
+        found = [texts.get(self.index), *(p.get("thinking") or p.get("text") for p in parts)]
+        if readable := "\n\n".join(text for text in found if text and isinstance(text, str)):
+            texts[self.index] = readable
 
     def text(self, role: str, text: str, block: int | None = None) -> None:
         if text:

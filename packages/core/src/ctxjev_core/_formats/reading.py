@@ -44,6 +44,7 @@ def read(
             part_tokens([body.get("system"), body.get("instructions")], count)
             + (count(to_json(body["tools"])) if body.get("tools") else 0),
         )
+        history.model = str(model or body.get("model") or "")
         FORMATS[history.format].read(history)
     except RecursionError:
         raise FormatError(TOO_DEEP) from None

@@ -42,26 +42,26 @@ def _digits(content: str | bytes, count: int) -> str:
     return str(number % 10**count).zfill(count)
 
 
-def _signed(digits: str, call_id: str) -> str:
-    return f"c{digits}{_digits(digits + call_id, _CHECK_DIGITS)}"
+def _signed(digits: str, owner: str) -> str:
+    return f"c{digits}{_digits(digits + owner, _CHECK_DIGITS)}"
 
 
-def belongs_to(cut_id: str, call_id: str) -> bool:
-    """An id ends in a check on the call whose note names it, so a copied note is only text."""
-    return cut_id == _signed(cut_id[1 : 1 + _CONTENT_DIGITS], call_id)
+def belongs_to(cut_id: str, owner: str) -> bool:
+    """An id ends in a check on the step whose note names it, so a copied note is only text."""
+    return cut_id == _signed(cut_id[1 : 1 + _CONTENT_DIGITS], owner)
 
 
 def names_content(cut_id: str, content: str | bytes) -> bool:
     return cut_id[1 : 1 + _CONTENT_DIGITS] == _digits(content, _CONTENT_DIGITS)
 
 
-def cut(content: str | bytes, call_id: str, suffix: str = TEXT_SUFFIX) -> Cut:
-    return Cut(_signed(_digits(content, _CONTENT_DIGITS), call_id), content, suffix)
+def cut(content: str | bytes, owner: str, suffix: str = TEXT_SUFFIX) -> Cut:
+    return Cut(_signed(_digits(content, _CONTENT_DIGITS), owner), content, suffix)
 
 
-def cut_image(image: Image, call_id: str) -> Cut:
+def cut_image(image: Image, owner: str) -> Cut:
     try:
         data = base64.b64decode(image.base64, validate=True)
-        return cut(data, call_id, IMAGE_SUFFIXES[image.media_type])
+        return cut(data, owner, IMAGE_SUFFIXES[image.media_type])
     except (KeyError, ValueError):  # not an image that a viewer would open: keep it as it came
-        return cut(image.data_url(), call_id)
+        return cut(image.data_url(), owner)

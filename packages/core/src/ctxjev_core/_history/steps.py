@@ -55,6 +55,13 @@ class Text:
 
 
 @dataclass(eq=False)
+class Picture(Text):
+    """An image that a user's message holds. Its `text` is empty."""
+
+    image: Image = Image("", "")  # noqa: RUF009
+
+
+@dataclass(eq=False)
 class Call:
     """A tool call together with its result."""
 
@@ -139,6 +146,15 @@ class History:
     """One for each message, where the input is ctxjev's own list of entries."""
     thinking_tokens: dict[int, int] = field(default_factory=dict)
     """By message, for each message that holds thinking."""
+    thinking_texts: dict[int, str] = field(default_factory=dict)
+    """By message, the thinking that can be read, to be archived if it goes."""
+    voids_all_thinking: bool = False
+    """Whether writing removes thinking before the first edit too, since none of it is valid."""
+    pictures: list[Picture] = field(default_factory=list)
+    """They are not among the steps, but an edit can remove one or put text in its place."""
+    notices: list[str] = field(default_factory=list)
+    """What the user should be told about how it was read."""
+    model: str = ""
 
     @property
     def tokens(self) -> int:

@@ -72,7 +72,7 @@ def _excerpted(call: Call, edit: Rewrite, note: Note, body: str) -> Iterator[Pas
         yield from _divided(name, facts.bulky[name], spans)
     yield Passage(OUTPUT, "added", edit.text.partition("\n")[0])
     for name, part in parts.items():  # the output, and what an earlier pass quoted below it
-        is_whole = name == OUTPUT and OUTPUT not in note.cuts
+        is_whole = name == OUTPUT and OUTPUT not in dict(note.cuts)
         spans = [(0, len(part.original))] if is_whole else _located(part, excerpts.get(name, ""))
         yield from _divided(name, part.original, spans)
 

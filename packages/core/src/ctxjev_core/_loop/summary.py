@@ -7,7 +7,7 @@ from typing import Union
 
 from ctxjev_core import _formats
 from ctxjev_core._history.cuts import Cut, cut, encoded
-from ctxjev_core._history.notes import opening_of, promise
+from ctxjev_core._history.notes import Noted, split_text
 from ctxjev_core._history.steps import Edits, History, Replacements, Rewrite, Text
 from ctxjev_core._support.waiting import Work, wait
 from ctxjev_core._understand.speech import spoken
@@ -43,14 +43,15 @@ def summarizing(
     archive: Archive | None,
     recallable: bool,
 ) -> Work[tuple[Replacements, Cut]]:
-    opening = opening_of(history)
-    assert opening is not None, "there are no older words without a first request"
-    transcript = "\n\n".join(f"{step.role}: {step.text}" for step in (opening.step, *words))
-    original = cut(transcript, opening.request)
+    opening = next(s for s in history.steps if isinstance(s, Text) and s.role == "user")
+    request = split_text(opening.text).words
+    transcript = "\n\n".join(f"{step.role}: {step.text}" for step in (opening, *words))
+    original = cut(transcript, request)
     summary = yield from _summary_of(original, transcript, summarize, archive)
-    heading = f"\n\n[ctxjev: summary of what followed; {promise(recallable)} text {original.id}]\n"
     edits: Edits = dict.fromkeys(words)
-    edits[opening.step] = Rewrite(opening.request + heading + summary)
+    edits[opening] = Rewrite(
+        Noted(request, summarized=original.id, summary=summary).render(recallable)
+    )
     return _formats.write(history, edits), original
 
 

@@ -8,14 +8,13 @@ from typing import Any
 
 from ctxjev_core._history.notes import LABEL, OUTPUT, split_note
 from ctxjev_core._history.steps import Call
-from ctxjev_core._understand.activity import NEW_KEYS, OLD_KEYS, PATCHED_FILE, activity_of
+from ctxjev_core._understand.activity import NEW_KEYS, OLD_KEYS, activity_of
 from ctxjev_core._understand.changes import DIFF_KEY, Change, changes_of
 from ctxjev_core._understand.outcomes import outcome_of
 from ctxjev_core._understand.parts import Part
 
 _BULKY_CHARS = 240
 _BULKY_COMMAND_CHARS = 600
-_IDENTIFYING_CHARS = 160
 _CHARS_PER_TOKEN = 3.6
 _ARGUMENT_NAME = re.compile(r"(?!output$|image[0-9]*$)[\w.-]{1,40}")
 
@@ -27,7 +26,7 @@ class CallFacts:
         self.call = call
         self.note, body = split_note(call)
         """What an earlier pass wrote, if it shortened this call."""
-        cuts = self.note.cuts if self.note else {}
+        cuts = dict(self.note.cuts) if self.note else {}
         # Labels are ours only below an excerpt or a whole output that held nothing like one.
         body, *labelled = LABEL.split("\n" + body) if cuts else ("\n" + body,)
         quoted = dict(zip(labelled[::2], labelled[1::2]))
@@ -39,6 +38,8 @@ class CallFacts:
         """For a call that polls a running test or build, the call that started it."""
         self.bulky = {k: v for k, v in _bulky(call.arguments).items() if k not in cuts}
         """The arguments that shortening leaves out, as text."""
+        if not self.slim_arguments():
+            self.bulky = {}
         shows_file = self.activity.kind in ("read", "edit", "write")
         tokens = call.output_tokens * len(body) // (len(call.output) + 1)
         if call.images:
@@ -66,12 +67,7 @@ class CallFacts:
 
     def slim_arguments(self) -> dict[str, Any]:
         """The arguments without the bulky ones. A call is never left with none."""
-        arguments = self.call.arguments
-        slim = {key: value for key, value in arguments.items() if key not in self.bulky}
-        if slim or not arguments:
-            return slim
-        key = next(iter(arguments))
-        return {key: _opening(arguments[key])}
+        return {key: value for key, value in self.call.arguments.items() if key not in self.bulky}
 
 
 def _bulky(arguments: dict[str, Any]) -> dict[str, str]:
@@ -90,18 +86,3 @@ def _bulky(arguments: dict[str, Any]) -> dict[str, str]:
         and (replacement if key in halves else len(text))
         > (_BULKY_COMMAND_CHARS if key in ("command", "cmd") else _BULKY_CHARS)
     }
-
-
-def _opening(value: Any) -> Any:
-    """As much of the start of an argument as identifies it, with no marker for a model to copy."""
-    if isinstance(value, list):
-        return [_opening(item) for item in value[:1]]
-    if isinstance(value, dict):
-        return {key: _opening(item) for key, item in list(value.items())[:4]}
-    if not isinstance(value, str) or len(value) <= _IDENTIFYING_CHARS:
-        return value
-    if patched := PATCHED_FILE.search(value, 0, _BULKY_CHARS):
-        return value[: patched.end()]
-    start = value[:_IDENTIFYING_CHARS]
-    whole_units = (start.rpartition(mark)[0] for mark in "\n ")
-    return next((text for text in whole_units if text.strip()), start)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ctxjev_core._history.cuts import Cut, cut, cut_image
-from ctxjev_core._history.notes import OUTPUT, Note, label
+from ctxjev_core._history.notes import CHANGED, OUTPUT, Note, label, owner_of
 from ctxjev_core._history.steps import Rewrite
 from ctxjev_core._support.text import to_json
 from ctxjev_core._support.tokens import CountTokens
@@ -67,40 +67,42 @@ class Candidate:
 
     @cached_property
     def _output_cut(self) -> Cut:
-        return cut(self.facts.output.original, self.call.call_id)
+        return cut(self.facts.output.original, owner_of(self.call))
 
     @cached_property
     def _other_cuts(self) -> dict[str, Cut]:
-        call_id = self.call.call_id
-        cuts = {name: cut(text, call_id) for name, text in self.bulky.items()}
+        owner = owner_of(self.call)
+        cuts = {name: cut(text, owner) for name, text in self.bulky.items()}
         for number, image in enumerate(self.call.images, 1):
-            cuts[f"image{number if number > 1 else ''}"] = cut_image(image, call_id)
+            cuts[f"image{number if number > 1 else ''}"] = cut_image(image, owner)
         return cuts
 
     def shortened(self, *, bare: bool = False, carries_index: bool = False) -> Shortened:
         """The note and the kept passages; with `bare`, as if no passage were kept."""
         facts, output = self.facts, self.facts.output
-        earlier = facts.note or Note(facts.outcome, False, {})
+        earlier = facts.note or Note(facts.outcome)
         kept = self.kept
         if self.state == "whole":
             kept = {part: _all_allowed(part) for part in self.parts}
         cuts = self._other_cuts
-        has_id = bool(cuts or earlier.ids or carries_index)
+        has_id = bool(cuts or earlier.named or carries_index)
         fits_whole = len(output.original) <= 3 * _ID_TOKENS or (
             not bare and 0 not in kept[output] and not output.numbers
         )
-        if OUTPUT not in earlier.cuts and fits_whole and has_id and not output.barred:
+        if OUTPUT not in dict(earlier.cuts) and fits_whole and has_id and not output.barred:
             body = output.original
         else:
             body = "" if bare else output.excerpt(kept[output])
-            if OUTPUT not in earlier.cuts:
+            if OUTPUT not in dict(earlier.cuts):
                 cuts = {OUTPUT: self._output_cut, **cuts}
         body = f"\n{body}" if body else ""
         for part in () if bare else self.parts[1:]:
             if passages := part.excerpt(kept[part]):
                 body += label(part.name) + passages
-        ids = {**earlier.cuts, **{name: piece.id for name, piece in cuts.items()}}
-        note = earlier._replace(stale=earlier.stale or facts.stale, cuts=ids)
+        ids = {**dict(earlier.cuts), **{name: piece.id for name, piece in cuts.items()}}
+        note = earlier._replace(
+            stale=earlier.stale or CHANGED * facts.stale, cuts=tuple(ids.items())
+        )
         return Shortened(note, body, list(cuts.values()))
 
     def rewrite(self, shortened: Shortened, recallable: bool) -> Rewrite:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ctxjev_core._history.cuts import Cut, cut
+from ctxjev_core._history.notes import LIST, owner_of
 from ctxjev_core._history.steps import Call, Edits, Rewrite
 from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._plan.compact.selection import Selection
@@ -83,7 +84,7 @@ class Renderer:
         shortened = carrier.shortened(carries_index=True)
         note = shortened.note
         earlier = [f"Removed before these: list {note.listing}"] if note.listing else []
-        index = cut("\n".join([*earlier, *listings]) + "\n", carrier.call.call_id)
+        index = cut("\n".join([*earlier, *listings]) + "\n", owner_of(carrier.call, LIST))
         note = note._replace(dropped=note.dropped + len(listings), listing=index.id)
         rewrite = carrier.rewrite(shortened._replace(note=note), self._recallable)
         return _Change(rewrite, [*shortened.cuts, index])
