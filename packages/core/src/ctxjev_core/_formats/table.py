@@ -24,7 +24,8 @@ def detect(messages: list[Message]) -> Format:
     for index, message in enumerate(messages):
         if not isinstance(message, dict):
             raise FormatError(f"message {index} is not an object")
-        if not (message.keys() & (_MESSAGE_KEYS if "role" in message else {"type", "timestamp"})):
+        known = _MESSAGE_KEYS if "role" in message else {"timestamp"}
+        if not (message.keys() & known or "type" in message):
             raise FormatError(UNKNOWN if index == 0 else f"message {index} has no role or content")
         if "tool-call" in part_types(message) or "'toolUse':" in str(message.get("content"))[:200]:
             raise FormatError("the formats of Bedrock and the AI SDK are not supported")
