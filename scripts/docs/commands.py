@@ -8,6 +8,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from ctxjev_cli.commands.table import COMMANDS
 from ctxjev_cli.main import cli
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -30,7 +31,7 @@ def first_run() -> str:
 
 
 def reference() -> str:
-    names = ["ctxjev", *(f"ctxjev {name}" for name in sorted(cli.commands))]
+    names = ["ctxjev", *(f"ctxjev {name}" for name in sorted(COMMANDS))]
     return "\n\n".join(f"### `{n}`\n\n```text\n{output_of(f'{n} --help')}\n```" for n in names)
 
 

@@ -20,7 +20,6 @@ def analyze(*arguments, given=None, **variables):
         ["analyze", *map(str, arguments)],
         input=given and json.dumps(given),
         catch_exceptions=False,
-        color=True,
     )
     assert (run.exit_code, run.stderr) == (0, "")
     return run.stdout

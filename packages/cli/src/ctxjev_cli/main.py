@@ -1,4 +1,4 @@
-"""The `ctxjev` command. Commands import the core only when they run, to keep `--help` instant."""
+"""The `ctxjev` command. It turns every way of ending into an exit status."""
 
 from __future__ import annotations
 
@@ -8,20 +8,22 @@ import signal
 import sys
 
 import click
+from click.shell_completion import shell_complete
 
-from ctxjev_cli.analyze import analyze
-from ctxjev_cli.compact import compact
-from ctxjev_cli.evaluate import evaluate
-from ctxjev_cli.prune import prune
-from ctxjev_cli.recall import recall
+from ctxjev_cli.commands.table import COMMANDS, LazyGroup
 from ctxjev_cli.terminal import printable
+from ctxjev_core.errors import CtxjevError
 
+_COMPLETION_VARIABLE = "_CTXJEV_COMPLETE"
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 _TERMINATED = 143
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="ctxjev-cli", message="%(version)s")
 def cli() -> None:
     """Shrink an AI agent's history by selecting from it.
@@ -31,29 +33,32 @@ def cli() -> None:
     """
 
 
-for command in (analyze, compact, evaluate, prune, recall):
-    cli.add_command(command)
-
-
 def main() -> None:
-    gc.disable()  # a history is a great many objects with no cycles, in a short-lived process
+    if request := os.environ.get(_COMPLETION_VARIABLE):
+        sys.exit(shell_complete(cli, {}, "ctxjev", _COMPLETION_VARIABLE, request))
     # An exit, unlike the default death, removes a file that was being written.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
     for stream in (sys.stdout, sys.stderr):
         if stream is None:
             sys.exit("ctxjev: stdout or stderr is closed")
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(_run())
+    arguments = sys.argv[1:]
+    chosen = COMMANDS.get(arguments[0]) if arguments else None
+    is_brief = chosen is not None and chosen.is_brief
+    if is_brief:
+        gc.disable()  # a history is a great many objects with no cycles
+    status = _run(arguments)
+    if is_brief and status == 0:
+        os._exit(0)  # freeing the vocabulary, object by object, takes a tenth of a second
+    sys.exit(status)
 
 
-def _run() -> int:
+def _run(arguments: list[str]) -> int:
     try:
-        with cli.make_context("ctxjev", sys.argv[1:]) as context:
+        with cli.make_context("ctxjev", arguments) as context:
             cli.invoke(context)
         sys.stdout.flush()
         sys.stderr.flush()
-        # Freeing the vocabulary and the history, object by object, takes a tenth of a second.
-        os._exit(0)
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except click.ClickException as error:
@@ -69,12 +74,9 @@ def _run() -> int:
         return _fail(f"cannot write the output: {error.strerror or error}")
     except MemoryError:
         return _fail("out of memory: the input is too large for this machine")
-    except Exception as error:
-        from ctxjev_core import CtxjevError
-
-        if not isinstance(error, CtxjevError):
-            raise
+    except CtxjevError as error:
         return _fail(str(error))
+    return 0
 
 
 def _discard_output() -> None:

@@ -5,12 +5,10 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ctxjev_cli.streams import emit
-
-if TYPE_CHECKING:
-    from ctxjev_core.transcripts import Transcript
+from ctxjev_core.transcripts import Transcript
 
 
 def save(

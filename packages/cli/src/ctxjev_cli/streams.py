@@ -5,33 +5,30 @@ from __future__ import annotations
 import os
 import stat
 import sys
+from dataclasses import is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import click
 
-if TYPE_CHECKING:
-    from ctxjev_core.transcripts import Transcript
+from ctxjev_cli.terminal import harmless
+from ctxjev_core import estimate_tokens
+from ctxjev_core.errors import OptionError
+from ctxjev_core.files import write_private
+from ctxjev_core.transcripts import Transcript, json_bytes, load_transcript
 
 file_argument = click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
 OUTPUT_PATH = click.Path(dir_okay=False, path_type=Path)
 
 
 def load(file: Path) -> Transcript:
-    from ctxjev_core import estimate_tokens
-    from ctxjev_core.transcripts import load_transcript
-
     # The vocabulary loads first: short of memory, tiktoken would abort where Python can explain.
     estimate_tokens("")
-    transcript = load_transcript(sys.stdin.buffer if str(file) == "-" else file)
-    click.get_current_context().find_root().obj = transcript  # so that `main` need not free it
-    return transcript
+    return load_transcript(sys.stdin.buffer if str(file) == "-" else file)
 
 
 def refuse_overwriting(file: Path, *outputs: Path | None) -> None:
     """No output may be the input, under any name, or another output."""
-    from ctxjev_core.errors import OptionError
-
     # Resolved as `emit` will, for which `missing/../input` is a name of the input.
     given = [Path(os.path.realpath(path)) for path in outputs if path and str(path) != "-"]
     if len(set(given)) < len(given):
@@ -54,12 +51,8 @@ def file_identity(file: Path | TextIO) -> tuple[int, int] | None:
 
 def emit(data: bytes, out: Path | None = None) -> None:
     """Writes to `out`, whole or not at all, or else to stdout."""
-    from ctxjev_core.files import write_private
-
     if out is None or str(out) == "-":
         if sys.stdout.isatty():
-            from ctxjev_cli.terminal import harmless
-
             data = harmless(data.decode("utf-8", "replace")).encode()
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
@@ -70,15 +63,11 @@ def emit(data: bytes, out: Path | None = None) -> None:
 
 
 def emit_json(value: Any) -> None:
-    from ctxjev_core.transcripts import json_bytes
-
     emit(json_bytes(value, indent=2))
 
 
 def camel_case(value: object, *skipped: str) -> dict[str, Any]:
     """A result's fields, and those of the results within it, under their JSON keys."""
-    from dataclasses import is_dataclass
-
     return {
         name[0] + name.title().replace("_", "")[1:]: camel_case(item)
         if is_dataclass(item)

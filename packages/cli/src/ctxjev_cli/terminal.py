@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import starmap
-from typing import TYPE_CHECKING
+import shutil
+import sys
+from collections.abc import Iterable
 
-if TYPE_CHECKING:
-    from rich.console import Console
+import click
 
 # Controls drive a terminal, direction marks reorder a line, and half a pair cannot be encoded.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u206f\ud800-\udfff]"
+)
 _PIPE_COLUMNS = 100
-_GAP = "  "
-ACTION_STYLES = {"keep": "green", "summarize": "yellow", "drop": "red"}
+ACTION_COLOURS = {"keep": "green", "summarize": "yellow", "drop": "red"}
 
 
 def harmless(text: str) -> str:
@@ -27,27 +28,13 @@ def printable(text: str) -> str:
     return harmless(" ".join(text.split()))
 
 
-def console(*, stderr: bool = True) -> Console:
-    """Strings print as they are, never as markup; colour is for terminals only."""
-    from rich.console import Console
-
-    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    if not made.is_terminal:
-        made.width = _PIPE_COLUMNS
-    return made
+def show(lines: Iterable[str], *, stderr: bool = False) -> None:
+    """Prints lines that are already harmless. Their `click.style` is for terminals only."""
+    forced = True if os.environ.get("FORCE_COLOR") else None
+    colour = False if os.environ.get("NO_COLOR") else forced
+    click.echo("\n".join(lines), err=stderr, color=colour)
 
 
-def columns(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> Iterator[list[str]]:
-    """Each cell but a row's last, padded in terminal cells, on the left for the `right` columns.
-
-    By hand, since a rich table takes seconds over a long session.
-    """
-    from rich.cells import cell_len
-
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(place: int, cell: str) -> str:
-        fill = " " * (widths[place] - cell_len(cell))
-        return (fill + cell if place in right else cell + fill) + _GAP
-
-    return ([*starmap(padded, enumerate(row[:-1])), row[-1]] for row in rows)
+def width() -> int:
+    """How many cells a line of stdout has room for."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_COLUMNS

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from ctxjev_cli.prune_report import KEPT_BECAUSE, outcome
+from ctxjev_cli.reports.prune import KEPT_BECAUSE, outcome
 from ctxjev_core import Analysis, CompactResult, PrunedEntries, PruneResult, estimate_tokens
 from ctxjev_core.transcripts import Transcript
 

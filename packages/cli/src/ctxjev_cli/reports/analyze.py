@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ctxjev_cli.prune_report import entries, notices, outcome
+import click
+from rich.cells import cell_len
+
+from ctxjev_cli.reports.columns import clipped, columns
+from ctxjev_cli.reports.prune import entries, notices, outcome
 from ctxjev_cli.streams import camel_case
-from ctxjev_cli.terminal import ACTION_STYLES, columns, console, printable
+from ctxjev_cli.terminal import ACTION_COLOURS, printable
 from ctxjev_core import Analysis, PrunedEntries, PruneResult
 from ctxjev_core.transcripts import Transcript
-
-if TYPE_CHECKING:
-    from rich.text import Text
 
 _NOT_IN_JSON = ("messages", "entries", "analysis", "replacements", "notices")
 # As in the npm packages, these keys appear only when they have something to say.
@@ -39,50 +40,38 @@ def as_json(
     }
 
 
-def show(transcript: Transcript, analysis: Analysis, pruned: PruneResult | PrunedEntries) -> None:
-    from rich.text import Text
-
-    out = console(stderr=False)
-    legend = [Text.assemble((name, ACTION_STYLES[name]), f": {it}") for name, it in _LEGEND.items()]
-    goal = Text(f"Goal: {printable(analysis.goal) or 'none'}")
-    goal.truncate(out.width, overflow="ellipsis")
+def lines(
+    transcript: Transcript, analysis: Analysis, pruned: PruneResult | PrunedEntries, width: int
+) -> Iterator[str]:
+    legend = (f"{click.style(name, ACTION_COLOURS[name])}: {it}" for name, it in _LEGEND.items())
     kept_drops = {name for ids in vars(pruned.kept_drops).values() for name in ids}
-    lines = [
-        goal,
-        Text("   ").join([*legend, Text("*: stays all the same")]),
-        Text(),
-        *_rows(analysis, kept_drops, out.width),
-        Text(),
-        Text(_totals(analysis), "bold"),
-    ]
+    yield clipped(f"Goal: {printable(analysis.goal) or 'none'}", width)
+    yield "   ".join([*legend, "*: stays all the same"])
+    yield from ("", *_rows(analysis, kept_drops, width), "")
+    yield click.style(_totals(analysis), bold=True)
     if any(decision.tied for decision in analysis.decisions):
-        lines.append(Text("Every entry matches the goal equally, so position decided."))
-    lines += map(Text, outcome(transcript, analysis, pruned, done=False))
-    out.print(Text("\n").join(lines), soft_wrap=True)
+        yield "Every entry matches the goal equally, so position decided."
+    yield from outcome(transcript, analysis, pruned, done=False)
 
 
-def _rows(analysis: Analysis, kept_drops: set[str], width: int) -> Iterator[Text]:
-    from rich.cells import cell_len, set_cell_size
-    from rich.text import Text
-
-    def clipped(text: str, cells: int) -> str:
-        return text if cell_len(text) <= cells else set_cell_size(text, cells - 1) + "…"
-
-    rows = [_HEADINGS] + [
+def _rows(analysis: Analysis, kept_drops: set[str], width: int) -> Iterator[str]:
+    rows = [
         (
             clipped(printable(entry.id), _MAX_ID_CELLS),
             clipped(printable(entry.tool_name or entry.role), _MAX_NAME_CELLS),
-            decision.action + "*" * (entry.id in kept_drops),
+            f"{decision.action}*" if entry.id in kept_drops else decision.action,
             f"{decision.combined_score:.2f}",
             printable(entry.content[: 4 * width]),
         )
         for entry, decision in zip(analysis.entries, analysis.decisions, strict=True)
     ]
-    for row, (name, kind, verdict, score, excerpt) in zip(rows, columns(rows), strict=True):
-        room = max(width - cell_len(name + kind + verdict + score), _MIN_EXCERPT_CELLS)
-        colour = ACTION_STYLES.get(verdict.rstrip("* "), "")
-        line = (name, kind, (verdict, colour), score, clipped(excerpt, room))
-        yield Text.assemble(*line, style="dim" if row is _HEADINGS else "")
+    headings, *padded = columns([_HEADINGS, *rows])
+    yield click.style("".join(headings), dim=True)
+    room = max(width - cell_len("".join(headings[:-1])), _MIN_EXCERPT_CELLS)
+    for decision, row in zip(analysis.decisions, padded, strict=True):
+        name, kind, verdict, score, excerpt = row
+        verdict = click.style(verdict, ACTION_COLOURS[decision.action])
+        yield name + kind + verdict + score + clipped(excerpt, room)
 
 
 def _totals(analysis: Analysis) -> str:

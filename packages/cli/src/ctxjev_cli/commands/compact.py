@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ctxjev_cli.page import html_option
-from ctxjev_cli.recall import archive_option
+from ctxjev_cli.options.archive import archive_option
+from ctxjev_cli.options.scorer import Scoring, scorer_options
+from ctxjev_cli.page import contents, document, html_option
+from ctxjev_cli.reports import compact as report
 from ctxjev_cli.saving import save
-from ctxjev_cli.scorer_options import scorer_options
 from ctxjev_cli.streams import OUTPUT_PATH, emit_json, file_argument, load, refuse_overwriting
+from ctxjev_cli.terminal import show
+from ctxjev_core import compact_messages
+from ctxjev_core.archive import Archive
+from ctxjev_core.errors import FormatError, OptionError
 
 
 @click.command()
@@ -57,6 +63,7 @@ from ctxjev_cli.streams import OUTPUT_PATH, emit_json, file_argument, load, refu
 def compact(
     file: Path,
     goal: str | None,
+    scoring: Scoring,
     model: str | None,
     out: Path | None,
     archive: Path | None,
@@ -70,22 +77,19 @@ def compact(
     Messages go to stdout. A Claude Code or Codex session log becomes a new session beside the
     original. Either way the cuts are archived for `ctxjev recall`, and FILE is never changed.
     """
-    from ctxjev_cli import compact_report
-    from ctxjev_core import compact_messages
-    from ctxjev_core.archive import Archive
-    from ctxjev_core.errors import FormatError, OptionError
-
     refuse_overwriting(file, out, html)
     transcript = load(file)
     store = Archive(archive)
-    result = compact_messages(
+    job = partial(
+        compact_messages,
         transcript.messages,
         goal or transcript.goal,
         model=model or transcript.model,
-        archive=None if dry_run else store,
+        archive=None if dry_run or scoring.show_requests else store,
         recallable=True,
         **options,
     )
+    result = scoring.run(job)
     if not any(decision.role == "tool" for decision in result.decisions):
         raise FormatError("this history has no structured tool calls, and compact cuts only those")
     calls = (decision for decision in result.decisions if decision.role == "tool")
@@ -95,8 +99,6 @@ def compact(
     if mistyped := [name for name in options["pin"] if name not in known]:
         raise OptionError(f"--pin {mistyped[0]} is not the id or the tool of any call here")
     if html:
-        from ctxjev_cli.page import contents, document
-
         document.write(html, contents.of_compaction(transcript, result))
     held = result.messages if as_json else None
     saved = {} if dry_run else save(transcript, result.replacements, out, report_holds=held)
@@ -105,6 +107,6 @@ def compact(
     if html:
         saved["html"] = str(html)
     if as_json:
-        emit_json({**compact_report.as_json(transcript, result), **saved})
+        emit_json({**report.as_json(transcript, result), **saved})
     else:
-        compact_report.show(transcript, result, saved, every_decision=dry_run)
+        show(report.lines(transcript, result, saved, dry_run=dry_run), stderr=True)

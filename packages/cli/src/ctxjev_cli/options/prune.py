@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from ctxjev_cli.scorer_options import Command, scorer_options
-
-if TYPE_CHECKING:
-    from ctxjev_core import Analysis, PrunedEntries, PruneResult
-    from ctxjev_core.transcripts import Transcript
+from ctxjev_cli.options.scorer import Command, Scoring, scorer_options
+from ctxjev_core import (
+    Analysis,
+    PrunedEntries,
+    PruneResult,
+    PruningPolicy,
+    analyze_history,
+    is_entry_list,
+    prune_entries,
+    prune_messages,
+)
+from ctxjev_core.errors import OptionError
+from ctxjev_core.transcripts import Transcript
 
 _FOR_ENTRIES = ("no_protect_first",)
 _FOR_MESSAGES = (
@@ -72,15 +82,13 @@ def prune_options(command: Command) -> Command:
 def run(
     transcript: Transcript, flags: dict[str, Any]
 ) -> tuple[Analysis, PruneResult | PrunedEntries]:
-    from ctxjev_core import (
-        PruningPolicy,
-        analyze_history,
-        is_entry_list,
-        prune_entries,
-        prune_messages,
-    )
+    return _scoring(flags).run(partial(_pruned, transcript, flags))
 
-    goal, scorer = flags["goal"] or transcript.goal, _scorer(flags)
+
+def _pruned(
+    transcript: Transcript, flags: dict[str, Any], scorer: Any
+) -> tuple[Analysis, PruneResult | PrunedEntries]:
+    goal = flags["goal"] or transcript.goal
     shares = ("drop_below", "summarize_below", "recency_weight")
     policy = PruningPolicy(**{name: flags[name] for name in shares if flags[name] is not None})
     if is_entry_list(transcript.messages):
@@ -115,16 +123,13 @@ def _is_given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
-def _scorer(flags: dict[str, Any]) -> Any:
-    from ctxjev_core.errors import OptionError
-
-    if flags["offline"] and _is_given("scorer") and flags["scorer"] != "local":
+def _scoring(flags: dict[str, Any]) -> Scoring:
+    scoring: Scoring = flags["scoring"]
+    if flags["offline"] and _is_given("scorer") and scoring.scorer != "local":
         raise OptionError("--offline means --scorer local, so it cannot go with another scorer")
-    return "local" if flags["offline"] else flags["scorer"]
+    return replace(scoring, scorer="local") if flags["offline"] else scoring
 
 
 def _refuse(names: tuple[str, ...], meant_for: str) -> None:
-    from ctxjev_core.errors import OptionError
-
     for name in filter(_is_given, names):
         raise OptionError(f"--{name.replace('_', '-')} is for {meant_for}")

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
+import click
+
+from ctxjev_cli.reports.columns import columns, table
 from ctxjev_cli.saving import saved_lines
 from ctxjev_cli.streams import camel_case
-from ctxjev_cli.terminal import ACTION_STYLES, columns, console, harmless, printable
+from ctxjev_cli.terminal import ACTION_COLOURS, harmless, printable
 from ctxjev_core import CompactResult, Decision
 from ctxjev_core.transcripts import Transcript
-
-if TYPE_CHECKING:
-    from rich.table import Table
-    from rich.text import Text
 
 _ROWS = 4
 _SUBJECT_CHARS = 44
@@ -39,45 +38,27 @@ def as_json(transcript: Transcript, result: CompactResult) -> dict[str, Any]:
     }
 
 
-def show(
-    transcript: Transcript, result: CompactResult, saved: dict[str, Any], *, every_decision: bool
-) -> None:
-    out = console()
+def lines(
+    transcript: Transcript, result: CompactResult, saved: dict[str, Any], *, dry_run: bool
+) -> Iterator[str]:
     calls = [decision for decision in result.decisions if decision.role == "tool"]
     actions = Counter(decision.action for decision in calls)
     before, after = result.tokens_before, result.tokens_after
-    out.print(
+    yield click.style(
         f"{before:,} → {after:,} tokens ({1 - after / max(before, 1):.0%} smaller), "
         f"target {result.target_tokens:,}",
-        style="bold",
+        bold=True,
     )
-    out.print(
+    yield (
         f"{transcript.host or result.format}, scored by {result.scorer}. "
         f"Of {len(calls):,} tool calls: {actions['keep']:,} whole, "
         f"{actions['summarize']:,} shortened, {actions['drop']:,} dropped."
     )
-    cuts = sorted(calls, key=lambda decision: decision.tokens_after - decision.tokens_before)
-    cuts = [decision for decision in cuts if decision.action != "keep"][:_ROWS]
-    tables = [_by_source(result, calls), _by_file(calls), _largest([] if every_decision else cuts)]
-    for table in tables:
-        if table.rows:
-            out.print()
-            out.print(table)
-    if every_decision:
-        out.print(_listing(result.decisions), soft_wrap=True)
-    out.print()
-    for line in _closing(transcript, result, saved, every_decision):
-        out.print(harmless(line), soft_wrap=True)
-
-
-def _table(*headings: str) -> Table:
-    from rich.table import Table
-
-    table = Table(box=None, pad_edge=False, header_style="dim")
-    for column in headings:
-        is_number = column in ("before", "after")
-        table.add_column(column, justify="right" if is_number else "left", overflow="fold")
-    return table
+    yield from _by_tool(result, calls)
+    yield from _by_file(calls)
+    yield from _listing(result.decisions) if dry_run else _largest(calls)
+    yield ""
+    yield from map(harmless, _closing(transcript, result, saved, dry_run))
 
 
 def _sizes(
@@ -91,15 +72,14 @@ def _sizes(
     return [(name, size, after[name]) for name, size in before.most_common()]
 
 
-def _size_table(title: str, rows: list[tuple[str, int, int]]) -> Table:
-    table = _table(title, "before", "after")
-    table.columns[0].min_width = _SUBJECT_CHARS
-    for name, before, after in rows:
-        table.add_row(_short(name), f"{before:,}", f"{after:,}")
-    return table
+def _size_table(title: str, rows: Sequence[tuple[Any, ...]], *more_headings: str) -> list[str]:
+    """Each row is a name, its tokens before and after, and any further cells."""
+    headings = (title.ljust(_SUBJECT_CHARS), "before", "after", *more_headings)
+    cells = [(_short(name), f"{old:,}", f"{new:,}", *rest) for name, old, new, *rest in rows]
+    return ["", *table(headings, cells, right=(1, 2))] if rows else []
 
 
-def _by_source(result: CompactResult, calls: list[Decision]) -> Table:
+def _by_tool(result: CompactResult, calls: list[Decision]) -> list[str]:
     rows = _sizes(calls, lambda decision: decision.tool_name or "tool")
     if len(rows) > _ROWS:
         rows, rest = rows[: _ROWS - 1], rows[_ROWS - 1 :]
@@ -109,22 +89,19 @@ def _by_source(result: CompactResult, calls: list[Decision]) -> Table:
     return _size_table("By tool", [*rows, ("text and the rest", before, after)])
 
 
-def _by_file(calls: list[Decision]) -> Table:
+def _by_file(calls: list[Decision]) -> list[str]:
     rows = _sizes((decision for decision in calls if decision.path), lambda d: d.path or "")
     return _size_table("By file", rows[:_ROWS])
 
 
-def _largest(cuts: list[Decision]) -> Table:
-    table = _table("Largest cuts", "before", "after", "why")
-    table.columns[0].min_width = _SUBJECT_CHARS
-    for cut in cuts:
-        table.add_row(_title(cut), f"{cut.tokens_before:,}", f"{cut.tokens_after:,}", cut.reason)
-    return table
+def _largest(calls: list[Decision]) -> list[str]:
+    cuts = [decision for decision in calls if decision.action != "keep"]
+    cuts.sort(key=lambda decision: decision.tokens_after - decision.tokens_before)
+    rows = [(_title(cut), cut.tokens_before, cut.tokens_after, cut.reason) for cut in cuts[:_ROWS]]
+    return _size_table("Largest cuts", rows, "why")
 
 
-def _listing(decisions: Sequence[Decision]) -> Text:
-    from rich.text import Text
-
+def _listing(decisions: Sequence[Decision]) -> Iterator[str]:
     rows = [("Entry", "action", "before", "after", "why")] + [
         (
             _short(each.entry_id if each.role == "tool" else f"{each.entry_id} {each.role}"),
@@ -135,14 +112,12 @@ def _listing(decisions: Sequence[Decision]) -> Text:
         )
         for each in decisions
     ]
-    headings, *lines = columns(rows, right=(2, 3))
-    listing = Text.assemble("\n", ("".join(headings), "dim"))
-    for decision, (name, action, *rest) in zip(decisions, lines, strict=True):
-        listing.append(f"\n{name}").append(action, ACTION_STYLES[decision.action])
-        listing.append("".join(rest))
+    headings, *padded = columns(rows, right=(2, 3))
+    yield from ("", click.style("".join(headings), dim=True))
+    for decision, (name, action, *rest) in zip(decisions, padded, strict=True):
+        yield name + click.style(action, ACTION_COLOURS[decision.action]) + "".join(rest)
         if decision.role == "tool":
-            listing.append(f"\n  {_title(decision)}")
-    return listing
+            yield f"  {_title(decision)}"
 
 
 def _title(decision: Decision) -> str:

@@ -7,13 +7,10 @@ from pathlib import Path
 
 import click
 
+from ctxjev_cli.options.archive import archive_option
 from ctxjev_cli.streams import emit
-
-archive_option = click.option(
-    "--archive",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder of cuts.  [default: archive, in CTXJEV_STATE_DIR or ~/.local/state/ctxjev]",
-)
+from ctxjev_core.archive import Archive, select_lines
+from ctxjev_core.errors import RecallError
 
 
 @click.command()
@@ -23,9 +20,6 @@ archive_option = click.option(
 @archive_option
 def recall(cut_id: str, grep: str | None, lines: str | None, archive: Path | None) -> None:
     """Print something that was cut, exactly as it was."""
-    from ctxjev_core.archive import Archive, select_lines
-    from ctxjev_core.errors import RecallError
-
     store = Archive(archive)
     content = store.recall(cut_id)
     if isinstance(content, bytes):

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from ctxjev_cli.prune_options import prune_options, run
+from ctxjev_cli.options.prune import prune_options, run
+from ctxjev_cli.reports.prune import outcome
 from ctxjev_cli.saving import save, saved_lines
 from ctxjev_cli.streams import OUTPUT_PATH, file_argument, load, refuse_overwriting
 from ctxjev_cli.terminal import harmless
@@ -23,8 +24,6 @@ def prune(file: Path, out: Path | None, **flags: Any) -> None:
     The result goes to stdout. A Claude Code or Codex session log becomes a new session beside the
     original. FILE is never changed.
     """
-    from ctxjev_cli.prune_report import outcome
-
     refuse_overwriting(file, out)
     transcript = load(file)
     analysis, pruned = run(transcript, flags)

@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from ctxjev_cli.page import html_option
-from ctxjev_cli.prune_options import prune_options, run
+from ctxjev_cli.options.prune import prune_options, run
+from ctxjev_cli.page import contents, document, html_option
+from ctxjev_cli.reports import analyze as report
 from ctxjev_cli.streams import emit_json, file_argument, load, refuse_overwriting
-from ctxjev_cli.terminal import printable
+from ctxjev_cli.terminal import printable, show, width
 
 
 @click.command()
@@ -20,17 +21,13 @@ from ctxjev_cli.terminal import printable
 @html_option
 def analyze(file: Path, as_json: bool, html: Path | None, **flags: Any) -> None:
     """Show a verdict for each entry of FILE (- for stdin), and what `prune` would remove."""
-    from ctxjev_cli import analyze_report
-
     refuse_overwriting(file, html)
     transcript = load(file)
     analysis, pruned = run(transcript, flags)
     if html:
-        from ctxjev_cli.page import contents, document
-
         document.write(html, contents.of_analysis(transcript, analysis, pruned))
         click.echo(f"Wrote {printable(str(html))}", err=True)
     if as_json:
-        emit_json(analyze_report.as_json(transcript, analysis, pruned))
+        emit_json(report.as_json(transcript, analysis, pruned))
     else:
-        analyze_report.show(transcript, analysis, pruned)
+        show(report.lines(transcript, analysis, pruned, width()))

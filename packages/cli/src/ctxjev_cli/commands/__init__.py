@@ -1,0 +1,1 @@
+"""One module for each command. table.py names them."""

@@ -1,0 +1,59 @@
+"""`ctxjev eval`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from ctxjev_cli.reports import evaluate as report
+from ctxjev_cli.streams import emit_json
+from ctxjev_cli.terminal import printable, show
+from ctxjev_core import evaluation
+from ctxjev_core.errors import FormatError
+from ctxjev_core.files import claude_home, codex_home
+
+_SKIPPED_SHOWN = 3
+
+
+@click.command("eval")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
+@click.option(
+    "--keep",
+    type=click.FloatRange(0, 1),
+    default=0.2,
+    show_default=True,
+    metavar="SHARE",
+    help="The share of the older tool traffic that each pruner may keep.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+def evaluate(paths: tuple[Path, ...], keep: float, as_json: bool) -> None:
+    """Replay your own sessions offline, and see what each pruner would have kept.
+
+    Each PATH is a log or a folder of logs; by default, the session folders of Claude Code and
+    Codex. Nothing is written or sent.
+    """
+    defaults = (claude_home() / "projects", codex_home() / "sessions")
+    logs = evaluation.logs_under(paths or filter(Path.is_dir, defaults))
+    if not logs:
+        raise FormatError(f"no session logs in {' or '.join(map(str, paths or defaults))}")
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(logs, label="Replaying", file=sys.stderr, hidden=hidden) as progress:
+        result = evaluation.evaluate(progress, keep=keep)
+    skipped = [printable(f"{log}: {cause}") for log, cause in result.skipped.items()]
+    if not result.cases and len(skipped) == len(logs):
+        raise FormatError(skipped[0])
+    for line in skipped[:_SKIPPED_SHOWN]:
+        click.echo(f"Skipped {line}", err=True)
+    if len(skipped) > _SKIPPED_SHOWN:
+        click.echo(f"Skipped {len(skipped) - _SKIPPED_SHOWN:,} more, which --json lists.", err=True)
+    if not result.cases:
+        raise FormatError(
+            f"nothing to measure: no run passes {evaluation.MIN_HISTORY_TOKENS:,} tokens "
+            "and then goes on to use its earlier tool traffic"
+        )
+    if as_json:
+        emit_json(report.as_json(result))
+    else:
+        show(report.lines(result))
