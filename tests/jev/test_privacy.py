@@ -5,6 +5,7 @@ import logging
 import subprocess
 import sys
 import traceback
+from functools import partial
 
 import pytest
 
@@ -53,6 +54,16 @@ def test_a_password_is_known_by_its_arguments_name_at_any_depth(server):
 
     assert "connect" in server.sent
     assert leaked(server.sent, ["tangerine", "blue whale sings"]) == []
+
+
+@pytest.mark.parametrize("job", [compact_messages, partial(prune_messages, goal=GOAL)])
+def test_a_password_is_known_by_the_argument_beside_it(server, job):
+    typed = Tool("browser_type", {"element": "Password field", "text": "tangerine"}, "ok")
+
+    job(anthropic([GOAL, Reply(typed), *filler(2)]), scorer="jev")
+
+    assert "Password field" in server.sent
+    assert leaked(server.sent, ["tangerine"]) == []
 
 
 def test_a_secret_across_any_cut_leaves_no_stump(server):

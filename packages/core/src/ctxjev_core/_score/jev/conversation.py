@@ -10,6 +10,7 @@ from ctxjev_core._history.steps import Call, Step
 from ctxjev_core._score.entries import conversation, flatten
 from ctxjev_core._score.jev.questionnaire import abridge, tokens
 from ctxjev_core._score.scorer import ScoreRequest
+from ctxjev_core._support.masking import redact_named_fields
 from ctxjev_core._support.text import clip, to_json
 from ctxjev_core._understand.speech import spoken
 
@@ -61,7 +62,8 @@ def _input(arguments: dict[str, Any]) -> str:
 
     Each is masked under its name and unescaped, which is how its secrets are best recognised.
     """
-    texts = (f"{k}: {v if isinstance(v, str) else to_json(v)}" for k, v in arguments.items())
+    fields = redact_named_fields(arguments).items()
+    texts = (f"{k}: {v if isinstance(v, str) else to_json(v)}" for k, v in fields)
     return ", ".join(sorted(map(flatten, texts), key=len))
 
 

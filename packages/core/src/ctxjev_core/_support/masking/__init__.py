@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 MASK = "[REDACTED]"
 
 
@@ -11,12 +13,14 @@ def redact_secrets(text: str) -> str:
     Mask before shortening: half a key is no longer recognisable.
     """
     # Compiling the rules takes longer than importing the rest of the core.
-    from . import commands, formats, labelled, web
+    from . import commands, formats, labelled, records, web
+    from .values import lower
 
-    # The rules search a lower-case copy; this is the one letter that lowering makes longer.
-    lowered = text.replace("İ", "i").lower()
+    lowered = lower(text)
     spans = sorted(
-        span for rules in (formats, web, commands, labelled) for span in rules.find(text, lowered)
+        span
+        for rules in (formats, web, commands, labelled, records)
+        for span in rules.find(text, lowered)
     )
     pieces: list[str] = []
     copied = 0
@@ -25,3 +29,11 @@ def redact_secrets(text: str) -> str:
             pieces += [text[copied:start], MASK]
         copied = max(copied, end)
     return "".join([*pieces, text[copied:]])
+
+
+def redact_named_fields(record: dict[str, Any]) -> dict[str, Any]:
+    """Mask the fields that only their neighbours give away, before a record is taken apart."""
+    from .records import secrets_in
+
+    strings = {key: value for key, value in record.items() if isinstance(value, str)}
+    return {**record, **{key: MASK for key, _ in secrets_in(strings)}}

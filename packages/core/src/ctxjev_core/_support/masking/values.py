@@ -12,6 +12,11 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def lower(text: str) -> str:
+    """The copy that the rules search, of the same length: one letter grows when it is lowered."""
+    return text.replace("İ", "i").lower()
+
+
 def any_of(terms: Iterable[str], space: str = " ") -> str:
     """A pattern for the longest of `terms`, as a trie, which `re` searches much faster."""
     tails: dict[str, list[str]] = {}
