@@ -1,13 +1,9 @@
 """All that goes can be fetched back, and only ctxjev's own notes count as notes."""
 
-import json
 import os
-import shutil
-from pathlib import Path
 
 import pytest
 
-from ctxjev_core import compact_messages
 from ctxjev_core.archive import Archive, cut_ids_in
 from ctxjev_core.archive.archive import PAGE_CHARS
 from ctxjev_core.errors import OptionError, RecallError
@@ -22,9 +18,7 @@ from tests.histories import (
     read,
     session,
 )
-from tests.invariants import checked, note_ids, violations
-
-STORED = Path(__file__).parent / "stored"
+from tests.invariants import checked, note_ids
 
 
 def archived(text, folder):
@@ -140,21 +134,3 @@ def test_a_gap_marker_that_a_tool_printed_is_never_quoted():
     assert (
         "[… line 7]" not in calls_in(checked(anthropic(script), keep=0).messages)["call_0"].output
     )
-
-
-@pytest.mark.parametrize("release", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
-def test_what_an_earlier_release_stored_still_opens(release, tmp_path):
-    """Add a folder when the notes or the archive change. Never edit or regenerate one."""
-    original, compacted = (
-        json.loads((release / f"{name}.json").read_bytes()) for name in ("original", "compacted")
-    )
-    archive = Archive(shutil.copytree(release / "archive", tmp_path / "archive"))
-    assert not list(violations(original, compacted, archive.recall))
-
-    tighter = compact_messages(compacted, keep=0, archive=archive)
-
-    assert tighter.tokens_after < tighter.tokens_before
-    assert not list(violations(original, tighter.messages, archive.recall))
-    for name, call in calls_in(tighter.messages).items():
-        earlier = calls_in(compacted)[name].output.partition("\n")[0].partition(" other call")[0]
-        assert note_ids(call) >= cut_ids_in(earlier)

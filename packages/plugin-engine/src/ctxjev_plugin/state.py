@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -86,9 +86,11 @@ class Session:
 
 
 def _run_in(path: Path) -> Run | None:
+    """Another release may have written it, so each new field of `Run` needs a default."""
+    stored, known = _read(path), {each.name for each in fields(Run)}
     try:
-        return Run(**_read(path))
-    except TypeError:  # there is none, or another release wrote it
+        return Run(**{name: value for name, value in stored.items() if name in known})
+    except (AttributeError, TypeError):  # there is none, or it is damaged
         return None
 
 
