@@ -85,12 +85,16 @@ def run(
     return _scoring(flags).run(partial(_pruned, transcript, flags))
 
 
+def policy_of(flags: dict[str, Any]) -> PruningPolicy:
+    shares = ("drop_below", "summarize_below", "recency_weight")
+    return PruningPolicy(**{name: flags[name] for name in shares if flags[name] is not None})
+
+
 def _pruned(
     transcript: Transcript, flags: dict[str, Any], scorer: Any
 ) -> tuple[Analysis, PruneResult | PrunedEntries]:
     goal = flags["goal"] or transcript.goal
-    shares = ("drop_below", "summarize_below", "recency_weight")
-    policy = PruningPolicy(**{name: flags[name] for name in shares if flags[name] is not None})
+    policy = policy_of(flags)
     if is_entry_list(transcript.messages):
         _refuse(_FOR_MESSAGES, "messages, and this is an entry list")
         analysis = analyze_history(transcript.messages, goal, scorer=scorer, policy=policy)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import click
 
 from ctxjev_cli.reports.columns import columns, table
+from ctxjev_cli.reports.totals import Total, by_file, by_tool, outside_calls
 from ctxjev_cli.saving import saved_lines
 from ctxjev_cli.streams import camel_case
 from ctxjev_cli.terminal import ACTION_COLOURS, harmless, printable
@@ -54,22 +55,11 @@ def lines(
         f"Of {len(calls):,} tool calls: {actions['keep']:,} whole, "
         f"{actions['summarize']:,} shortened, {actions['drop']:,} dropped."
     )
-    yield from _by_tool(result, calls)
-    yield from _by_file(calls)
+    yield from _by_tool(result)
+    yield from _size_table("By file", by_file(result)[:_ROWS])
     yield from _listing(result.decisions) if dry_run else _largest(calls)
     yield ""
     yield from map(harmless, _closing(transcript, result, saved, dry_run))
-
-
-def _sizes(
-    decisions: Iterable[Decision], key: Callable[[Decision], str]
-) -> list[tuple[str, int, int]]:
-    before: Counter[str] = Counter()
-    after: Counter[str] = Counter()
-    for decision in decisions:
-        before[key(decision)] += decision.tokens_before
-        after[key(decision)] += decision.tokens_after
-    return [(name, size, after[name]) for name, size in before.most_common()]
 
 
 def _size_table(title: str, rows: Sequence[tuple[Any, ...]], *more_headings: str) -> list[str]:
@@ -79,19 +69,13 @@ def _size_table(title: str, rows: Sequence[tuple[Any, ...]], *more_headings: str
     return ["", *table(headings, cells, right=(1, 2))] if rows else []
 
 
-def _by_tool(result: CompactResult, calls: list[Decision]) -> list[str]:
-    rows = _sizes(calls, lambda decision: decision.tool_name or "tool")
+def _by_tool(result: CompactResult) -> list[str]:
+    rows = by_tool(result)
     if len(rows) > _ROWS:
         rows, rest = rows[: _ROWS - 1], rows[_ROWS - 1 :]
-        rows.append((f"{len(rest)} other tools", sum(r[1] for r in rest), sum(r[2] for r in rest)))
-    before = result.tokens_before - sum(row[1] for row in rows)
-    after = result.tokens_after - sum(row[2] for row in rows)
-    return _size_table("By tool", [*rows, ("text and the rest", before, after)])
-
-
-def _by_file(calls: list[Decision]) -> list[str]:
-    rows = _sizes((decision for decision in calls if decision.path), lambda d: d.path or "")
-    return _size_table("By file", rows[:_ROWS])
+        before, after = sum(row.before for row in rest), sum(row.after for row in rest)
+        rows.append(Total(f"{len(rest)} other tools", before, after))
+    return _size_table("By tool", [*rows, outside_calls(result)])
 
 
 def _largest(calls: list[Decision]) -> list[str]:
