@@ -29,7 +29,8 @@ from ctxjev_core._formats.content import part_tokens
 from ctxjev_core._history.steps import Message
 from ctxjev_core._loop.compactor import TARGET_SHARE
 from ctxjev_core._support.text import strings_in, to_json
-from ctxjev_core.archive import PAGE_CHARS, Archive
+from ctxjev_core.archive import Archive
+from ctxjev_core.archive.pages import PAGE_CHARS
 from ctxjev_core.archive.tool import NAME
 from ctxjev_core.evaluation.facts import facts_in
 

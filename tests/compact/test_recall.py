@@ -5,7 +5,7 @@ import os
 import pytest
 
 from ctxjev_core.archive import Archive, cut_ids_in
-from ctxjev_core.archive.archive import PAGE_CHARS
+from ctxjev_core.archive.pages import PAGE_CHARS
 from ctxjev_core.errors import OptionError, RecallError
 from tests.histories import (
     Reply,

@@ -45,7 +45,8 @@ def file_name(identifier: str) -> str:
 class State:
     def __init__(self, folder: Path) -> None:
         # Not the command line's `archive`, which may share the folder and must not be swept.
-        self.archive = Archive(folder / "cuts")
+        self.cuts = folder / "cuts"
+        self.archive = Archive(self.cuts)
         self.sessions = folder / "sessions"
         self.last_sweep = folder / "last-sweep"
         self._places = folder / "transcript-places"

@@ -29,7 +29,7 @@ def sweep(event: Event) -> None:
     for folder in state.sessions.glob("*"):
         if folder.name not in resumable and folder.stat().st_mtime < cutoff:
             shutil.rmtree(folder)
-    cuts = list(state.archive.folder.glob("*"))
+    cuts = list(state.cuts.glob("*"))
     old = {path.stem: path for path in cuts if path.stat().st_mtime < cutoff}
     # A fork names its parent's cuts, and a list of dropped calls names further cuts.
     unread = transcripts + [path for path in cuts if path.stem not in old]

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Collection
-from typing import Union
 
 from ctxjev_core import _formats
 from ctxjev_core._formats import Messages
@@ -18,10 +16,8 @@ from ctxjev_core._score.table import ScorerChoice, scorer_for
 from ctxjev_core._support.options import check_share, check_whole
 from ctxjev_core._support.waiting import Work, awaitable, blocking, wait
 from ctxjev_core._understand.speech import default_goal
-from ctxjev_core.archive import Archive
+from ctxjev_core.archive import ArchiveChoice, archive_for
 from ctxjev_core.errors import OptionError
-
-ArchiveChoice = Union[Archive, str, "os.PathLike[str]"]
 
 DEFAULT_KEEP = 0.2
 # The rules can read a shortened call a little differently. At the floor, that is no gain.
@@ -53,7 +49,7 @@ def compacting(
     scorer: "reuse", "recency", "local", "jev", a `Jev` object, or your own function.
     keep_rounds: how many of the latest model responses stay untouched, with their results.
     pin: call ids, entry ids or tool names that stay untouched.
-    archive: a folder to store the cuts in. Without one, they are only in the result.
+    archive: a folder, URL or `Store` for the cuts. Without one, they are only in the result.
     recallable: whether notes tell the agent that it can recall; by default, if there is an archive.
     model, thinking: "auto" removes the thinking after the first edit unless the model is known to
         accept it; "strip" and "keep" override.
@@ -65,7 +61,7 @@ def compacting(
     check_whole(target_tokens=target_tokens, keep_rounds=keep_rounds)
     check_share(keep=keep, min_reduction=min_reduction)
     chosen = scorer_for(scorer)
-    store = archive if archive is None or isinstance(archive, Archive) else Archive(archive)
+    store = None if archive is None else archive_for(archive)
     before = _formats.read(messages, model=model, thinking=thinking, count_tokens=count_tokens)
     pinned = pinned_calls(before, keep_rounds, {pin} if isinstance(pin, str) else set(pin))
     target = target_tokens

@@ -10,7 +10,6 @@ from ctxjev_core import _formats
 from ctxjev_core._formats import Messages
 from ctxjev_core._formats.thinking import Thinking, strips_thinking
 from ctxjev_core._history.steps import Message, Replacements
-from ctxjev_core._jobs.compact import ArchiveChoice
 from ctxjev_core._loop.memo import Memo
 from ctxjev_core._loop.prefixes import unmarked
 from ctxjev_core._loop.replay import LEAD_IN, Compaction, Conditions, Replay, Settings
@@ -19,13 +18,13 @@ from ctxjev_core._score.table import ScorerChoice, scorer_for
 from ctxjev_core._support.options import check_whole
 from ctxjev_core._support.tokens import estimate_tokens
 from ctxjev_core._support.waiting import Work, awaitable, blocking
-from ctxjev_core.archive import Archive
-from ctxjev_core.archive.access import cuts_of
+from ctxjev_core.archive import ArchiveChoice, archive_for
 from ctxjev_core.archive.tool import (
     NAME,
     definition,
     is_definition,
     result_for,
+    scope_of,
 )
 from ctxjev_core.errors import OptionError
 
@@ -88,10 +87,9 @@ class Compactor:
             if callback is not None and not callable(callback):
                 raise OptionError(f"{name} must be a function, not {callback!r}")
         strips_thinking(thinking, model, {})  # a bad value fails now, not on the first request
-        if archive is False:
-            self.archive = None
-        else:
-            self.archive = archive if isinstance(archive, Archive) else Archive(archive)
+        self.archive = None if archive is False else archive_for(archive)
+        if self.archive:
+            self.archive.check()
         self.trigger_tokens, self.target_tokens = trigger_tokens, target
         self._settings = Settings(
             trigger_tokens,
@@ -157,7 +155,7 @@ class Compactor:
         `messages` is what `apply` was given or gave back. Only its own cuts can be recalled.
         """
         sent = yield from self._applying(messages)
-        return result_for(call, self.archive, cuts_of(sent, self.archive))
+        return result_for(call, self.archive, scope_of(sent))
 
     apply, aapply = blocking(_applying, "apply"), awaitable(_applying, "aapply")
     replacements, areplacements = (

@@ -6,14 +6,13 @@ from collections.abc import Awaitable, Callable
 from typing import Union
 
 from ctxjev_core import _formats
-from ctxjev_core._history.cuts import Cut, cut, encoded
+from ctxjev_core._history.cuts import Cut, cut
 from ctxjev_core._history.notes import Noted, split_text
 from ctxjev_core._history.steps import Edits, History, Replacements, Rewrite, Text
 from ctxjev_core._support.waiting import Work, wait
 from ctxjev_core._understand.speech import spoken
 from ctxjev_core.archive import Archive
 from ctxjev_core.errors import OptionError
-from ctxjev_core.files import reading, write_private
 
 Summarizer = Callable[[str], Union[str, Awaitable[str]]]
 
@@ -59,14 +58,9 @@ def _summary_of(
     original: Cut, transcript: str, summarize: Summarizer, archive: Archive | None
 ) -> Work[str]:
     """A model never writes the same summary twice, so a new process has to find the first."""
-    path = archive.folder / "summaries" / f"{original.id}.txt" if archive else None
-    if path:
-        with reading(path):
-            if path.is_file():
-                return path.read_bytes().decode("utf-8", "surrogatepass")
+    if archive and (stored := archive.record("summaries", original.id)):
+        return stored
     summary = yield from wait(summarize(transcript))
     if not isinstance(summary, str) or not summary.strip():
         raise OptionError(f"summarize must return some text, not {summary!r:.60}")
-    if path:
-        write_private(path, encoded(summary))
-    return summary
+    return archive.set_record("summaries", original.id, summary) if archive else summary

@@ -16,7 +16,7 @@ Block = dict[str, Any]
 
 AT = "at"
 GRANTED = "ctxjev_granted"
-"""Where a response that calls the recall tool carries the ids that it may have."""
+"""Where a response that calls the recall tool carries its scope."""
 
 
 def message(role: str, blocks: Sequence[Block]) -> Message:

@@ -7,7 +7,6 @@ from typing import Any, Literal, overload
 
 from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.archive import access
 from ctxjev_core.archive import tool as recall
 from ctxjev_core.errors import OptionError
 
@@ -75,8 +74,7 @@ class _Run(CompactionMiddleware):
         return super()._with_body(request, body)
 
     def answer(self, arguments: object) -> Any:
-        archive = self._compactor.archive
-        found = recall.answer(archive, access.cuts_of(self.sent, archive), arguments)
+        found = recall.answer(self._compactor.archive, recall.scope_of(self.sent), arguments)
         return recall.anthropic_content(found)
 
 

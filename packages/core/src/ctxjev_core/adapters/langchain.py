@@ -8,7 +8,6 @@ from typing import Any
 from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._blocks import GRANTED, carried_back
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.archive import access
 from ctxjev_core.archive import tool as recall
 
 with needs("langchain"):
@@ -59,15 +58,14 @@ class CompactionMiddleware(AgentMiddleware[Any, Any]):
         """The tool runs in another node, perhaps in another process, and never sees `sent`."""
         for message in response.result:
             calls = message.tool_calls if isinstance(message, AIMessage) else ()
-            if asked := [call["args"] for call in calls if call["name"] == recall.NAME]:
-                ids = access.granted([*map(shown, sent)], self._compactor.archive, asked)
-                message.response_metadata[GRANTED] = ids
+            if any(call["name"] == recall.NAME for call in calls):
+                message.response_metadata[GRANTED] = recall.scope_of([*map(shown, sent)])
         return response
 
     def _recall(self, runtime: ToolRuntime, **arguments: Any) -> Any:
         caller = next(m for m in reversed(runtime.state["messages"]) if isinstance(m, AIMessage))
-        allowed = caller.response_metadata.get(GRANTED, ())
-        found = recall.answer(self._compactor.archive, allowed, arguments)
+        scope = caller.response_metadata.get(GRANTED, ())
+        found = recall.answer(self._compactor.archive, scope, arguments)
         if isinstance(found, str):
             return found
         return [{"type": "image", "base64": found.base64, "mime_type": found.media_type}]

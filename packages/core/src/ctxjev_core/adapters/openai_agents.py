@@ -7,7 +7,6 @@ from typing import Any
 
 from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.archive import access
 from ctxjev_core.archive import tool as recall
 
 with needs("openai-agents"):
@@ -53,6 +52,5 @@ class CompactionFilter:
         return ModelInputData(input=items, instructions=given.instructions)
 
     async def _recall(self, _: object, arguments: str) -> str | ToolOutputImage:
-        archive = self._compactor.archive
-        found = recall.answer(archive, access.cuts_of(_sent.get(), archive), arguments)
+        found = recall.answer(self._compactor.archive, recall.scope_of(_sent.get()), arguments)
         return found if isinstance(found, str) else ToolOutputImage(image_url=found.data_url())

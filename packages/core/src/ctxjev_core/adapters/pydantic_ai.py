@@ -9,7 +9,6 @@ from typing import Any
 from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._blocks import GRANTED, carried_back
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.archive import access
 from ctxjev_core.archive import tool as recall
 
 with needs("pydantic-ai"):
@@ -63,16 +62,15 @@ class CompactionCapability(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
         """The tool sees the full history, not what was sent, so the response carries its rights."""
-        asked = [call.args for call in response.tool_calls if call.tool_name == recall.NAME]
-        if not asked:
+        if not any(call.tool_name == recall.NAME for call in response.tool_calls):
             return response
-        ids = access.granted([*map(shown, request_context.messages)], self.compactor.archive, asked)
-        return replace(response, metadata={**(response.metadata or {}), GRANTED: ids})
+        scope = recall.scope_of([*map(shown, request_context.messages)])
+        return replace(response, metadata={**(response.metadata or {}), GRANTED: scope})
 
     def _recall(self, ctx: RunContext[Any], /, **arguments: Any) -> str | BinaryContent:
         caller = next(m for m in reversed(ctx.messages) if isinstance(m, ModelResponse))
-        allowed = (caller.metadata or {}).get(GRANTED, ())
-        found = recall.answer(self.compactor.archive, allowed, arguments)
+        scope = (caller.metadata or {}).get(GRANTED, ())
+        found = recall.answer(self.compactor.archive, scope, arguments)
         if isinstance(found, str):
             return found
         return BinaryContent(base64.b64decode(found.base64), media_type=found.media_type)

@@ -1,6 +1,10 @@
-"""Where cuts are kept, and the ways to get them back."""
+"""Where cuts are kept, and the ways to get them back. `archive.tool` is the agent's way."""
 
 from ctxjev_core._history.cuts import cut_ids_in
-from ctxjev_core.archive.archive import Archive, select_lines
+from ctxjev_core.archive.archive import Archive, ArchiveChoice, archive_for
+from ctxjev_core.archive.lines import select_lines
+from ctxjev_core.archive.store import Store, StoredFile
 
-__all__ = ["Archive", "cut_ids_in", "select_lines"]
+__all__ = [
+    "Archive", "ArchiveChoice", "Store", "StoredFile", "archive_for", "cut_ids_in", "select_lines",
+]  # fmt: skip

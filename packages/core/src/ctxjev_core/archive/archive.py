@@ -1,102 +1,199 @@
-"""A private folder of cuts, one file per id, and reading part of a cut."""
+"""An archive: cuts by their id, and small records, in a store."""
 
 from __future__ import annotations
 
 import base64
 import os
-import re
-from collections.abc import Iterable
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Union
 
-from ctxjev_core._history.cuts import CUT_ID, IMAGE_SUFFIXES, TEXT_SUFFIX, Cut, names_content
+from ctxjev_core._history.cuts import CUT_ID, TEXT_SUFFIX, Cut, encoded, first_line_of
 from ctxjev_core._history.steps import Image
-from ctxjev_core.errors import OptionError, RecallError
-from ctxjev_core.files import expanded, reading, state_dir, write_private
+from ctxjev_core.archive import layout
+from ctxjev_core.archive.folder_store import FolderStore, check_writable
+from ctxjev_core.archive.pages import page_of_cut
+from ctxjev_core.archive.places import Place, store_at
+from ctxjev_core.archive.store import Store, StoredFile
+from ctxjev_core.errors import CtxjevError, OptionError, RecallError, StorageError
+from ctxjev_core.files import state_dir
 
-_LINE_RANGE = re.compile(r"([0-9]{0,12})(:?)([0-9]{0,12})")
-_MEDIA_TYPES = {suffix: media_type for media_type, suffix in IMAGE_SUFFIXES.items()}
-PAGE_CHARS = 20_000
+ArchiveChoice = Union["Archive", Place]
+
+_DAY_SECONDS = 24 * 3600
+_SIGNATURES = {b"\xff\xd8": "image/jpeg", b"GI": "image/gif", b"RI": "image/webp"}
 
 
 class Archive:
-    """Cuts as plain files, so that anything can read or search them.
+    """Where cuts are kept, each in a file of its own.
 
-    With no folder given, it is `archive` in the state folder.
+    place: a folder, a URL, a `Store` or another archive; by default `archive` in the state folder.
+    namespace: a tenant's name. No other namespace sees its cuts, and it can be deleted whole.
     """
 
-    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.folder = state_dir() / "archive" if folder is None else expanded(folder)
+    def __init__(self, place: ArchiveChoice | None = None, *, namespace: str | None = None) -> None:
+        self._prefix = "" if namespace is None else layout.namespace_prefix(namespace)
+        if isinstance(place, Archive):
+            self._store: Store = place._store
+            self._prefix = place._prefix + self._prefix
+        else:
+            self._store = store_at(state_dir() / "archive" if place is None else place)
+
+    def __str__(self) -> str:
+        return f"{self._store}/{self._prefix}".rstrip("/")
+
+    @property
+    def folder(self) -> Path | None:
+        """Where the files are, if that is on this machine."""
+        store = self._store
+        return store.folder / self._prefix if isinstance(store, FolderStore) else None
+
+    def check(self) -> None:
+        """Raises `StorageError` unless cuts can be stored. It leaves nothing behind."""
+        if self.folder:
+            check_writable(self.folder)
+            return
+        probe = layout.record_name("checks", os.urandom(8).hex())
+        self._write({probe: b"\n"})
+        with suppress(Exception):  # the right to write does not bring the right to delete
+            self._store.delete([self._prefix + probe])
 
     def store(self, cuts: Iterable[Cut]) -> None:
-        for cut in cuts:
-            path, data = self.folder / f"{cut.id}{cut.suffix}", cut.data
-            if not os.path.isfile(path) or _read(path) != data:  # noqa: PTH113 (never raises)
-                write_private(path, data)
+        """They are durable when this returns. One that was stored before is young again."""
+        self._write({f"{cut.id}{cut.suffix}": cut.data for cut in cuts})
 
-    def path(self, cut_id: str) -> Path:
-        if not CUT_ID.fullmatch(cut_id):
-            raise RecallError(f"{cut_id[:60]!r} is not a cut id, which is c and 18 digits")
-        for suffix in (TEXT_SUFFIX, *IMAGE_SUFFIXES.values()):
-            if os.path.isfile(path := self.folder / f"{cut_id}{suffix}"):  # noqa: PTH113
-                return path
-        raise RecallError(f"there is no cut {cut_id} in {self.folder}")
+    def holds(self, cut_id: str) -> bool:
+        """Whether the cut is there, and undamaged."""
+        try:
+            self.recall(cut_id)
+        except RecallError:
+            return False
+        return True
 
     def recall(self, cut_id: str) -> str | bytes:
         """The original, exactly: text, or the bytes of an image."""
-        path = self.path(cut_id)
-        data = _read(path)
-        if not names_content(cut_id, data):
-            raise RecallError(f"{path} no longer holds what was cut: it was edited or damaged")
-        return data.decode("utf-8", "surrogatepass") if path.suffix == TEXT_SUFFIX else data
+        name, data = self._file(cut_id)
+        content = layout.decoded(data) if name.endswith(TEXT_SUFFIX) else data
+        if content is None or first_line_of(cut_id, data) is None:
+            raise RecallError(f"{name} no longer holds what was cut: it was edited or damaged")
+        return content
+
+    def texts(self, cut_ids: Collection[str]) -> dict[str, bytes]:
+        """Many text cuts at once, as UTF-8 and not yet checked. Missing ones are left out."""
+        if type(self).recall is not Archive.recall:  # a subclass that keeps its cuts elsewhere
+            found = {cut_id: self.recall(cut_id) for cut_id in cut_ids if self.holds(cut_id)}
+            return {key: encoded(text) for key, text in found.items() if isinstance(text, str)}
+        files = self._read([cut_id + TEXT_SUFFIX for cut_id in cut_ids])
+        return {name.removesuffix(TEXT_SUFFIX): data for name, data in files.items()}
+
+    def path(self, cut_id: str) -> Path:
+        name, _ = self._file(cut_id)
+        if not self.folder:
+            raise RecallError(f"the cut {cut_id} is not in a folder")
+        return self.folder / name
 
     def image(self, cut_id: str) -> Image | None:
         """A cut as a provider takes an image, or `None` if it is text."""
-        media_type = _MEDIA_TYPES.get(self.path(cut_id).suffix)
-        if media_type and isinstance(data := self.recall(cut_id), bytes):
-            return Image(media_type, base64.b64encode(data).decode())
-        return None
+        content = self.recall(cut_id)
+        return image_of(content) if isinstance(content, bytes) else None
 
     def page(
-        self, cut_id: str, *, grep: str | None = None, lines: str | None = None, page: int = 1
+        self,
+        cut_id: str,
+        *,
+        grep: str | None = None,
+        lines: str | None = None,
+        page: int = 1,
+        max_tokens: int | None = None,
     ) -> str:
         """A piece of a cut that is small enough to answer an agent's recall tool."""
         content = self.recall(cut_id)
         if isinstance(content, bytes):
-            return f"This cut is an image. Open the file {self.path(cut_id)}"
-        text = select_lines(content, grep=grep, lines=lines)
-        if not text:
-            return "No line matches."
-        pages = -(-len(text) // PAGE_CHARS)
-        if not 1 <= page <= pages:
-            raise OptionError(f"page must be from 1 to {pages}")
-        piece = text[(page - 1) * PAGE_CHARS : page * PAGE_CHARS]
-        # A provider rejects a request that holds half a surrogate pair.
-        piece = piece.encode("utf-8", "backslashreplace").decode()
-        return piece if pages == 1 else f"{piece}\n[page {page} of {pages}]"
+            return "This cut is an image."
+        return page_of_cut(cut_id, content, grep, lines, page, max_tokens)
 
+    def record(self, kind: str, key: str) -> str | None:
+        """The text that `set_record` stored, or `None` if there is none or it is damaged."""
+        name, older = layout.record_name(kind, key), layout.unchecked_record_name(kind, key)
+        found = self._read([name, older] if older else [name])
+        return layout.unsealed(found.get(name, b"")) or layout.unchecked(
+            found.get(older or "", b"")
+        )
 
-def select_lines(text: str, *, grep: str | None = None, lines: str | None = None) -> str:
-    """The lines in the range `A:B` (from 1, inclusive) that hold `grep`, in any case.
-
-    Lines found by `grep` are numbered, so that their surroundings can be asked for.
-    """
-    if not grep and not lines:
+    def set_record(self, kind: str, key: str, text: str) -> str:
+        """Stores `text` unless another writer came first, and returns the text that stands."""
+        file = {layout.record_name(kind, key): layout.sealed(text)}
+        if standing := self.record(kind, key):
+            return standing
+        self._write(file, overwrite=False)
+        if standing := self.record(kind, key):
+            return standing
+        self._write(file)  # a damaged one was in the way
         return text
-    found = _LINE_RANGE.fullmatch((lines or ":").strip())
-    if not found or not found[0]:
-        raise OptionError(f"lines must be a range such as 10:40, not {lines!r}")
-    rows = text.split("\n")
-    first = int(found[1] or 1)
-    last = int(found[3] or max(len(rows), first)) if found[2] else first
-    if not 1 <= first <= last:
-        raise OptionError(f"lines count from 1 and run upwards, which {lines!r} does not")
-    chosen = rows[first - 1 : last]
-    if grep:
-        wanted = grep.casefold()
-        chosen = [f"{n}:{row}" for n, row in enumerate(chosen, first) if wanted in row.casefold()]
-    return "\n".join(chosen)
+
+    def files(self) -> list[StoredFile]:
+        """All that ctxjev wrote here, in the namespaces within it too."""
+        with self._trying("list"):
+            listed = [StoredFile(*file) for file in self._store.files(self._prefix)]
+        found = (file._replace(name=file.name.removeprefix(self._prefix)) for file in listed)
+        return [file for file in found if layout.OWN_FILE.fullmatch(file.name)]
+
+    def clean(self, older_than_days: float, *, dry_run: bool = False) -> list[StoredFile]:
+        """Deletes the files that were last stored longer ago than that, and returns them."""
+        if not older_than_days >= 0:
+            raise OptionError(f"an age must be 0 days or more, not {older_than_days!r}")
+        cutoff = time.time() - older_than_days * _DAY_SECONDS
+        old = [file for file in self.files() if file.time < cutoff]
+        return old if dry_run else self._delete(old)
+
+    def delete(self) -> list[StoredFile]:
+        """Deletes all of `files()`, and returns them."""
+        return self._delete(self.files())
+
+    def _delete(self, files: list[StoredFile]) -> list[StoredFile]:
+        with self._trying("delete from"):
+            self._store.delete([self._prefix + file.name for file in files])
+        return files
+
+    def _file(self, cut_id: str) -> tuple[str, bytes]:
+        check_id(cut_id)
+        for suffixes in (layout.SUFFIXES[:1], layout.SUFFIXES[1:]):  # nearly all are text
+            for file in self._read([cut_id + suffix for suffix in suffixes]).items():
+                return file
+        raise RecallError(f"there is no cut {cut_id} in the archive")
+
+    def _read(self, names: list[str]) -> dict[str, bytes]:
+        with self._trying("read"):
+            found = self._store.read([self._prefix + name for name in names]) if names else {}
+            return {name.removeprefix(self._prefix): bytes(data) for name, data in found.items()}
+
+    def _write(self, files: dict[str, bytes], overwrite: bool = True) -> None:
+        if files:
+            with self._trying("write"):
+                self._store.write({self._prefix + n: data for n, data in files.items()}, overwrite)
+
+    @contextmanager
+    def _trying(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except CtxjevError:
+            raise
+        except Exception as error:  # each store has errors of its own
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            raise StorageError(f"cannot {verb} {self}: {cause}") from error
 
 
-def _read(path: Path) -> bytes:
-    with reading(path):
-        return path.read_bytes()
+def archive_for(choice: ArchiveChoice | None) -> Archive:
+    """The archive that an `archive` option names. `None` is the default one."""
+    return choice if isinstance(choice, Archive) else Archive(choice)
+
+
+def check_id(cut_id: str) -> None:
+    if not CUT_ID.fullmatch(cut_id):
+        raise RecallError(f"{cut_id[:60]!r} is not a cut id, which is c and 18 digits")
+
+
+def image_of(data: bytes) -> Image:
+    return Image(_SIGNATURES.get(data[:2], "image/png"), base64.b64encode(data).decode())

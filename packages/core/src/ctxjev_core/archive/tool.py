@@ -1,38 +1,109 @@
-"""The recall tool: its definition, and the answer to a call."""
+"""The recall tool: the one definition and the one answer that every front end uses."""
 
 from __future__ import annotations
 
 import copy
 import json
-from collections.abc import Collection
 from typing import Any, Union
 
-from ctxjev_core import _formats
-from ctxjev_core._formats.table import FORMATS
+from ctxjev_core._history.cuts import RECALL_TOOL, is_recall_tool
 from ctxjev_core._history.steps import Image, Message
-from ctxjev_core.archive import Archive
-from ctxjev_core.errors import CtxjevError, FormatError, OptionError, RecallError
+from ctxjev_core.archive.archive import Archive, check_id, image_of
+from ctxjev_core.archive.pages import page_of_cut
+from ctxjev_core.archive.scope import Scope, leads_to, scope_of
+from ctxjev_core.errors import CtxjevError, FormatError, OptionError, RecallError, StorageError
+
+__all__ = [
+    "DESCRIPTION", "NAME", "Answer", "Scope", "answer", "anthropic_content", "definition",
+    "is_definition", "is_recall_tool", "look_up", "result_for", "schema", "scope_of",
+]  # fmt: skip
 
 Answer = Union[str, Image]
 
-NAME = "ctxjev_recall"
+NAME = RECALL_TOOL
 DESCRIPTION = (
-    "Fetch the exact original of something that a [ctxjev: ...] note says was shortened or "
-    "removed. Use this rather than guessing, or running a tool again."
+    "Get back, exactly, what compaction removed from this conversation. Give the id from a "
+    "[ctxjev: ...] note, or a query to search all that was removed. Use this rather than "
+    "guessing, or running a tool again."
 )
 _PARAMETERS = {
-    "id": {"type": "string", "description": "The id in the note: c and 18 digits."},
-    "grep": {"type": "string", "description": "Only the lines that hold this text."},
-    "lines": {"type": "string", "description": "Only this range of lines, such as 10:40."},
+    "id": {"type": "string", "description": "The id in a note: c and 18 digits."},
+    "query": {"type": "string", "description": "With no id: a name, a path, a line or some words."},
+    "grep": {"type": "string", "description": "With an id: only the lines that hold this text."},
+    "lines": {"type": "string", "description": "With an id: only this range, such as 10:40."},
     "page": {"type": "integer", "description": "Which page of a long answer, from 1."},
 }
 
 
 def schema() -> dict[str, Any]:
-    return {"type": "object", "properties": copy.deepcopy(_PARAMETERS), "required": ["id"]}
+    """The JSON Schema of the arguments."""
+    return {"type": "object", "properties": copy.deepcopy(_PARAMETERS)}
+
+
+def answer(
+    archive: Archive | None, scope: Scope, arguments: Any, max_tokens: int | None = None
+) -> Answer:
+    """What to tell the model. Its mistakes are answered too, so that the loop goes on.
+
+    scope: `scope_of` the history that the model was sent.
+    arguments: the call's, as an object or as JSON.
+    max_tokens: the most that a text may take. Pages stay the same for as long as this does.
+    """
+    try:
+        return look_up(archive, scope, arguments, max_tokens)
+    except CtxjevError as error:
+        return f"Error: {error}"
+
+
+def look_up(
+    archive: Archive | None,
+    scope: Scope,
+    arguments: Any,
+    max_tokens: int | None = None,
+    *,
+    any_id: bool = False,
+) -> Answer:
+    """As `answer`, but a failure is raised. Its message is fit for the model.
+
+    any_id: whether an id outside the scope is answered, as it is in one user's own archive.
+    """
+    given = _parsed(arguments)
+    cut_id, page = given.get("id", "").strip(), given.get("page", 1)
+    try:
+        check_id(cut_id)
+        if archive is None or not (any_id or leads_to(archive, scope, cut_id)):
+            raise RecallError(f"no ctxjev note in this conversation has the id {cut_id!r}")
+        content = archive.recall(cut_id)
+    except StorageError as error:
+        import logging
+
+        logging.getLogger("ctxjev").warning("a recall failed: %s", error)
+        raise StorageError("the archive cannot be read at the moment") from error
+    if isinstance(content, bytes):
+        return image_of(content)
+    return page_of_cut(cut_id, content, given.get("grep"), given.get("lines"), page, max_tokens)
+
+
+def _parsed(arguments: Any) -> dict[str, Any]:
+    try:
+        items = (json.loads(arguments) if isinstance(arguments, str) else arguments).items()
+    except (AttributeError, RecursionError, ValueError):
+        raise OptionError("the arguments must be a JSON object") from None
+    given = {name: value for name, value in items if value not in (None, "")}
+    for name, value in given.items():
+        if name not in _PARAMETERS:
+            raise OptionError(f"there is no argument {name!r:.60}; use {', '.join(_PARAMETERS)}")
+        if type(value) is not (int if name == "page" else str):
+            raise OptionError(f"{name} must be of type {_PARAMETERS[name]['type']}")
+    return given
+
+
+# The formats load only where they are used, since a plugin compiles all that it imports.
 
 
 def definition(shape: str) -> dict[str, Any]:
+    from ctxjev_core._formats.table import FORMATS
+
     shapes = {each.shape: each for each in FORMATS.values() if each.shape}
     if shape not in shapes:
         raise OptionError(f"shape must be one of {', '.join(shapes)}, not {shape!r}")
@@ -40,43 +111,27 @@ def definition(shape: str) -> dict[str, Any]:
 
 
 def is_definition(tool: Any) -> bool:
-    return isinstance(tool, dict) and (tool.get("function") or tool).get("name") == NAME
-
-
-def answer(archive: Archive | None, allowed: Collection[str], arguments: Any) -> Answer:
-    """What to tell the model. Its mistakes are answered too, so that the loop goes on."""
-    try:
-        cut_id, options = _parsed(arguments)
-        if archive is None or cut_id not in allowed:
-            raise RecallError(f"no ctxjev note in this conversation has the id {cut_id[:60]!r}")
-        return archive.image(cut_id) or archive.page(cut_id, **options)
-    except CtxjevError as error:
-        return f"Error: {error}"
-
-
-def _parsed(arguments: Any) -> tuple[str, dict[str, Any]]:
-    try:
-        given = json.loads(arguments) if isinstance(arguments, str) else arguments
-        options = {name: given[name] for name in _PARAMETERS if given.get(name) not in (None, "")}
-    except (AttributeError, RecursionError, ValueError):
-        raise OptionError("the arguments must be a JSON object") from None
-    for name, value in options.items():
-        if type(value) is not (int if name == "page" else str):
-            raise OptionError(f"{name} must be of type {_PARAMETERS[name]['type']}")
-    return options.pop("id", "").strip(), options
+    return isinstance(tool, dict) and is_recall_tool(
+        str((tool.get("function") or tool).get("name"))
+    )
 
 
 def anthropic_content(found: Answer) -> Any:
     return found if isinstance(found, str) else [found.anthropic_block()]
 
 
-def result_for(call: Any, archive: Archive | None, allowed: Collection[str]) -> Message:
+def result_for(
+    call: Any, archive: Archive | None, scope: Scope, max_tokens: int | None = None
+) -> Message:
     """The result that answers a provider's tool call, in the same provider's shape."""
-    call = _formats.plain(call)
+    from ctxjev_core._formats import plain
+    from ctxjev_core._formats.table import FORMATS
+
+    call = plain(call)
     try:
         for each in FORMATS.values() if isinstance(call, dict) else ():
             if (arguments := each.arguments_of(call)) is not None:
-                return each.tool_result(call, answer(archive, allowed, arguments))
+                return each.tool_result(call, answer(archive, scope, arguments, max_tokens))
     except KeyError as error:
         raise FormatError(f"the {call.get('type')} call has no {error}") from None
     raise FormatError("expected a tool_use block, a Chat tool call or a function_call item")

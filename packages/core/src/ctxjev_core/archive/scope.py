@@ -1,0 +1,103 @@
+"""Which cuts a conversation has lost, since one archive serves them all.
+
+A scope says what ctxjev's own notes in a history name, as the lines of a list, oldest first. The
+conversation has lost those cuts, and all that they lead to.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from ctxjev_core._history import lists
+from ctxjev_core._history.cuts import first_line_of
+from ctxjev_core._history.lists import Row
+from ctxjev_core._history.notes import AFTER, LIST, TEXT, Note, named_in, split_note, split_text
+from ctxjev_core._history.steps import Call, History, Step
+from ctxjev_core._support.text import clip
+from ctxjev_core.archive.archive import Archive
+from ctxjev_core.archive.layout import decoded
+
+if TYPE_CHECKING:
+    from ctxjev_core._formats import Messages
+
+Scope = Sequence[str]
+
+_ARGUMENT_CHARS = 200
+
+
+def scope_of(messages: Messages) -> list[str]:
+    """What a history may recall, as a value that JSON can carry.
+
+    An id that is merely mentioned does not count, or any conversation could ask for any cut.
+    """
+    history = history_of(messages)
+    scope: list[str] = []
+    for step, found in groupby(named_in(history), key=lambda named: named.step):
+        scope += _lines_for(step, [(named.name, named.id) for named in found])
+    return scope
+
+
+def history_of(messages: Messages) -> History:
+    from ctxjev_core import _formats  # not above: a plugin's search would wait for it to compile
+
+    return _formats.read(_formats.message_list(messages), count_tokens=len)
+
+
+def _lines_for(step: Step, named: list[tuple[str, str]]) -> Iterator[str]:
+    cuts = tuple(pair for pair in named if pair[0] != LIST)
+    listings = [cut_id for name, cut_id in named if name == LIST]
+    if isinstance(step, Call) and (note := split_note(step)[0]):
+        later = [trace.listing for trace in note.traces if trace.place == AFTER]
+        own = lists.row(step.name, _subject(step), Note(note.outcome, note.stale, cuts))
+    else:
+        later, own = listings, lists.row(lists.CONVERSATION, {}, Note("returned", "", cuts))
+    yield from (lists.link(listing) for listing in listings if listing not in later)
+    yield from [own] if cuts else []
+    yield from map(lists.link, later)
+
+
+def _subject(call: Call) -> dict[str, Any]:
+    """Enough of the arguments to say which call it was."""
+    texts = {
+        str(key): " ".join(map(str, value)) if isinstance(value, list) else str(value)
+        for key, value in call.arguments.items()
+    }
+    return {key: clip(text, _ARGUMENT_CHARS) for key, text in texts.items()}
+
+
+def rows_of(scope: Scope) -> list[Row]:
+    return list(lists.rows_in("\n".join(scope)))
+
+
+def leads_to(archive: Archive, scope: Scope, cut_id: str) -> bool:
+    """Whether the conversation has lost this cut. It reads no further than it must."""
+    levels = (rows for _, _, rows in branches(archive, scope))
+    return any(cut_id == other for rows in levels for row in rows for _, other in row.named)
+
+
+def branches(archive: Archive, scope: Scope) -> Iterator[tuple[str, bytes, list[Row]]]:
+    """The id, content and rows of each cut that can name others, the scope itself first.
+
+    All that are equally far away are read together, since a remote store is slow to answer.
+    """
+    level = rows_of(scope)
+    seen: set[str] = set()
+    yield "", b"", level
+    while level:
+        named = (pair for row in level for pair in row.named)
+        wanted = {key: name for name, key in named if name in (LIST, TEXT) and key not in seen}
+        seen.update(wanted)
+        level = []
+        for cut_id, data in archive.texts(wanted).items():
+            if first_line_of(cut_id, data) and (text := decoded(data)):
+                rows = list(lists.rows_in(text)) if wanted[cut_id] == LIST else _notes_on(text)
+                level += rows
+                yield cut_id, data, rows
+
+
+def _notes_on(text: str) -> list[Row]:
+    """Words that a summary replaced may open with the summary before it."""
+    named = split_text(text.removeprefix("user: ")).named
+    return [Row(lists.CONVERSATION, "{}", named)] if named else []
