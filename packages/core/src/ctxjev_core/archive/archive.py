@@ -162,7 +162,7 @@ class Archive:
         for suffixes in (layout.SUFFIXES[:1], layout.SUFFIXES[1:]):  # nearly all are text
             for file in self._read([cut_id + suffix for suffix in suffixes]).items():
                 return file
-        raise RecallError(f"there is no cut {cut_id} in the archive")
+        raise RecallError(f"there is no cut {cut_id} in {self}")
 
     def _read(self, names: list[str]) -> dict[str, bytes]:
         with self._trying("read"):

@@ -73,7 +73,7 @@ def look_up(
         check_id(cut_id)
         if archive is None or not (any_id or leads_to(archive, scope, cut_id)):
             raise RecallError(f"no ctxjev note in this conversation has the id {cut_id!r}")
-        content = archive.recall(cut_id)
+        content = _content(archive, cut_id)
     except StorageError as error:
         import logging
 
@@ -82,6 +82,13 @@ def look_up(
     if isinstance(content, bytes):
         return image_of(content)
     return page_of_cut(cut_id, content, given.get("grep"), given.get("lines"), page, max_tokens)
+
+
+def _content(archive: Archive, cut_id: str) -> str | bytes:
+    try:
+        return archive.recall(cut_id)
+    except RecallError as error:  # its message says where the archive is
+        raise RecallError(f"there is no cut {cut_id}, or it was deleted or damaged") from error
 
 
 def _parsed(arguments: Any) -> dict[str, Any]:
