@@ -140,6 +140,11 @@ def test_running_out_of_memory_gets_one_line(history):
     assert_one_line(start("compact", history, before=limit("AS", 200 << 20)), "out of memory")
 
 
+@pytest.mark.parametrize("megabytes", [80, 100])
+def test_too_little_memory_for_the_vocabulary_gets_one_line(megabytes, history):
+    assert_one_line(start("compact", history, before=limit("AS", megabytes << 20)), "out of memory")
+
+
 def test_an_ascii_locale_gives_the_same_bytes(history):
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 

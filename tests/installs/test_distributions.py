@@ -32,4 +32,4 @@ def test_the_vocabulary_travels_with_its_notice(dist):
     ):
         for names in (wheel.namelist(), sdist.getnames()):
             data = {name.partition("ctxjev_core/data/")[2] for name in names}
-            assert {"o200k_base.tiktoken", "NOTICE", "reuse.json"} <= data
+            assert {"o200k_base.bin", "NOTICE", "reuse.json"} <= data

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import binascii
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -26,11 +26,17 @@ _O200K_PIECES = (
 )
 # Grouped apart from the look-ahead, these take one search and not five, for the same tokens.
 _O200K_PATTERN = rf"(?:{'|'.join(_O200K_PIECES)})|\s+(?!\S)|\s+"
+# Tokens are stored as they are, which loads a fifth faster than tiktoken's base64 lines.
+_BETWEEN_TOKENS = b"\xfe\xff"
+_ENCODER_BYTES = 48 << 20
+_BUILDING = threading.Lock()
 
 
 def estimate_tokens(text: str) -> int:
     """The size of `text` in o200k tokens, which only approximates other vendors' counts."""
-    return _default_counter()(text)
+    with _BUILDING:  # or threads that arrive together would each build the vocabulary
+        count = _default_counter()
+    return count(text)
 
 
 @cache
@@ -40,8 +46,9 @@ def _default_counter() -> CountTokens:
     except ImportError:  # the plugins' zipapp cannot carry a native extension
         return estimate
     # Built from the bundled file, because `tiktoken.get_encoding` downloads it.
-    pieces = (Path(__file__).parents[1] / "data/o200k_base.tiktoken").read_bytes().split()[::2]
-    ranks = dict(zip(map(binascii.a2b_base64, pieces), range(len(pieces))))
+    tokens = (Path(__file__).parents[1] / "data/o200k_base.bin").read_bytes().split(_BETWEEN_TOKENS)
+    ranks = dict(zip(tokens, range(len(tokens))))
+    bytes(_ENCODER_BYTES)  # raises MemoryError, where tiktoken would abort the process
     encode = tiktoken.Encoding(
         "o200k_base", pat_str=_O200K_PATTERN, mergeable_ranks=ranks, special_tokens={}
     ).encode_ordinary
