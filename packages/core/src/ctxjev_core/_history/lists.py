@@ -29,6 +29,7 @@ class Row(NamedTuple):
     arguments_json: str
     named: list[tuple[str, str]]
     """The name and id of each of its cuts."""
+    note: str = ""
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -50,4 +51,5 @@ def rows_in(listing: str) -> Iterator[Row]:
         if line.startswith(_LINK):
             yield Row("", "{}", _NAMED.findall(line))
         elif found := _ROW.fullmatch(line):
-            yield Row(found["tool"], found["arguments"], _NAMED.findall(found["note"]))
+            tool, arguments, note = found.groups()
+            yield Row(tool, arguments, _NAMED.findall(note), note)

@@ -6,16 +6,17 @@ import copy
 import json
 from typing import Any, Union
 
-from ctxjev_core._history.cuts import RECALL_TOOL, is_recall_tool
+from ctxjev_core._history.cuts import CUT_ID, RECALL_TOOL, is_recall_tool
 from ctxjev_core._history.steps import Image, Message
 from ctxjev_core.archive.archive import Archive, check_id, image_of
-from ctxjev_core.archive.pages import page_of_cut
+from ctxjev_core.archive.pages import page_of, page_of_cut
 from ctxjev_core.archive.scope import Scope, leads_to, scope_of
+from ctxjev_core.archive.search.results import search
 from ctxjev_core.errors import CtxjevError, FormatError, OptionError, RecallError, StorageError
 
 __all__ = [
     "DESCRIPTION", "NAME", "Answer", "Scope", "answer", "anthropic_content", "definition",
-    "is_definition", "is_recall_tool", "look_up", "result_for", "schema", "scope_of",
+    "is_definition", "is_recall_tool", "look_up", "result_for", "schema", "scope_of", "search",
 ]  # fmt: skip
 
 Answer = Union[str, Image]
@@ -69,10 +70,22 @@ def look_up(
     """
     given = _parsed(arguments)
     cut_id, page = given.get("id", "").strip(), given.get("page", 1)
+    # Models mix the arguments up, and what they mean is plain enough.
+    query = given.get("query", "" if cut_id else given.get("grep", "")).strip()
+    if not cut_id and CUT_ID.fullmatch(query):
+        cut_id, query = query, ""
+    if not cut_id and not query:
+        raise OptionError("give the id from a ctxjev note, or a query")
+    if archive is None:
+        raise RecallError("no ctxjev note in this conversation leads anywhere: nothing is archived")
     try:
-        check_id(cut_id)
-        if archive is None or not (any_id or leads_to(archive, scope, cut_id)):
-            raise RecallError(f"no ctxjev note in this conversation has the id {cut_id!r}")
+        if cut_id:
+            check_id(cut_id)
+            # A search takes the cut's call from the scope, so it cannot do without.
+            if not ((any_id and not query) or leads_to(archive, scope, cut_id)):
+                raise RecallError(f"no ctxjev note in this conversation has the id {cut_id!r}")
+        if query:
+            return page_of(str(search(archive, scope, query, cut_id)), page, max_tokens)
         content = _content(archive, cut_id)
     except StorageError as error:
         import logging
