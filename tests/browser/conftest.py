@@ -30,19 +30,29 @@ def problems():
 
 
 @pytest.fixture
-def show(chromium, problems, tmp_path):
+def target(tmp_path):
+    return tmp_path / "page.html"
+
+
+@pytest.fixture
+def page(chromium, problems, target):
+    with chromium.new_page(has_touch=True) as page:
+        page.set_default_timeout(20_000)
+        page.on("request", lambda sent: sent.url == target.as_uri() or problems.append(sent.url))
+        for event in ("console", "dialog", "pageerror"):
+            page.on(event, lambda what: problems.append(str(what)))
+        yield page
+
+
+@pytest.fixture
+def show(page, target, tmp_path):
     """Runs a command on a history, and gives the page that it wrote and its JSON report."""
-    page = chromium.new_page()
-    page.set_default_timeout(20_000)
-    target = tmp_path / "page.html"
-    page.on("request", lambda sent: sent.url == target.as_uri() or problems.append(sent.url))
-    for event in ("console", "dialog", "pageerror"):
-        page.on(event, lambda what: problems.append(str(what)))
 
     def run(command, history, *flags):
         done = subprocess.run(
             ["ctxjev", command, "-", "--json", "--html", target, *flags],
             input=json.dumps(history).encode(),
+            cwd=tmp_path,
             env=bare_environment(tmp_path / "home"),
             stdout=subprocess.PIPE,
             check=True,
@@ -50,5 +60,4 @@ def show(chromium, problems, tmp_path):
         page.goto(target.as_uri())
         return page, json.loads(done.stdout)
 
-    yield run
-    page.close()
+    return run

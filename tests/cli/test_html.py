@@ -52,9 +52,9 @@ def test_the_page_is_one_private_file_and_the_output_is_as_without_it(command):
 def test_every_format_has_a_row_for_each_verdict(sample):
     report = json.loads(run("analyze", sample, "--json", "--html", "page.html").stdout)
 
-    assert [(row["id"], row["action"]) for row in contents()["entries"]] == [
-        (decision["entryId"], decision["action"]) for decision in report["decisions"]
-    ]
+    assert [
+        (row["id"], row["status"].replace("stays", "drop")) for row in contents()["entries"]
+    ] == [(decision["entryId"], decision["action"]) for decision in report["decisions"]]
 
 
 def test_the_sizes_of_an_analysis_are_what_prune_would_leave():

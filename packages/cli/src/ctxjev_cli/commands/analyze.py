@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
-from ctxjev_cli.options.prune import prune_options, run
-from ctxjev_cli.page import contents, document, html_option
+from ctxjev_cli.options.prune import policy_of, prune_options, run
+from ctxjev_cli.page import document, html_option
+from ctxjev_cli.page.analysis import of_analysis
 from ctxjev_cli.reports import analyze as report
 from ctxjev_cli.streams import emit_json, file_argument, load, refuse_overwriting
 from ctxjev_cli.terminal import printable, show, width
@@ -25,7 +26,7 @@ def analyze(file: Path, as_json: bool, html: Path | None, **flags: Any) -> None:
     transcript = load(file)
     analysis, pruned = run(transcript, flags)
     if html:
-        document.write(html, contents.of_analysis(transcript, analysis, pruned))
+        document.write(html, of_analysis(transcript, analysis, pruned, policy_of(flags)))
         click.echo(f"Wrote {printable(str(html))}", err=True)
     if as_json:
         emit_json(report.as_json(transcript, analysis, pruned))

@@ -10,7 +10,8 @@ import click
 
 from ctxjev_cli.options.archive import archive_option
 from ctxjev_cli.options.scorer import Scoring, scorer_options
-from ctxjev_cli.page import contents, document, html_option
+from ctxjev_cli.page import document, html_option
+from ctxjev_cli.page.compaction import of_compaction
 from ctxjev_cli.reports import compact as report
 from ctxjev_cli.saving import save
 from ctxjev_cli.streams import OUTPUT_PATH, emit_json, file_argument, load, refuse_overwriting
@@ -99,7 +100,8 @@ def compact(
     if mistyped := [name for name in options["pin"] if name not in known]:
         raise OptionError(f"--pin {mistyped[0]} is not the id or the tool of any call here")
     if html:
-        document.write(html, contents.of_compaction(transcript, result))
+        place = store if archive else None
+        document.write(html, of_compaction(transcript, result, dry_run=dry_run, archive=place))
     held = result.messages if as_json else None
     saved = {} if dry_run else save(transcript, result.replacements, out, report_holds=held)
     if result.cuts and not dry_run:

@@ -1,10 +1,11 @@
-"""The page as one file. The history is in it only as JSON, which page.js shows only as text."""
+"""The page as one file. The history is in it only as JSON, which the scripts show only as text."""
 
 from __future__ import annotations
 
 import base64
 import hashlib
 import json
+import re
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -14,12 +15,17 @@ from ctxjev_cli.page.contents import Contents
 from ctxjev_cli.streams import emit
 from ctxjev_cli.terminal import harmless
 
+_SCRIPTS = ("common", "header", "chart", "search", "rows", "list", "start")
+# What a program printed for a terminal: colours and cursor moves, titles and links, character sets.
+_TERMINAL_CODE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[78=>M])"
+)
+_LINE_END = re.compile(r"\r\n?")
+
 
 def write(path: Path, contents: Contents) -> None:
-    template, style, script = (
-        (files("ctxjev_cli.page") / f"page.{kind}").read_text("utf-8")
-        for kind in ("html", "css", "js")
-    )
+    template, style = _source("page.html"), _source("page.css")
+    script = "\n".join(_source(f"scripts/{name}.js") for name in _SCRIPTS)
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
@@ -30,14 +36,20 @@ def write(path: Path, contents: Contents) -> None:
     emit(page.encode(), path)
 
 
+def _source(name: str) -> str:
+    return (files("ctxjev_cli.page") / name).read_text("utf-8")
+
+
 def _hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
 def _shown(value: Any) -> Any:
-    """Direction marks reorder a line in a browser as they do in a terminal."""
+    """Text less its terminal codes, and less the direction marks that a browser obeys too."""
     if isinstance(value, dict):
         return {key: _shown(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_shown, value))
-    return harmless(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return harmless(_LINE_END.sub("\n", _TERMINAL_CODE.sub("", value)))
+    return value

@@ -18,7 +18,7 @@ from ctxjev_core.transcripts import Transcript
 _NOT_IN_JSON = ("messages", "entries", "analysis", "replacements", "notices")
 # As in the npm packages, these keys appear only when they have something to say.
 _OPTIONAL = ("tied", "heldBack", "firstUserEntryRemoved", "firstEntryRemovedWithoutUserEntry")
-_LEGEND = {"keep": "relevant", "summarize": "worth shortening", "drop": "removed by prune"}
+LEGEND = {"keep": "relevant", "summarize": "worth shortening", "drop": "removed by prune"}
 _HEADINGS = ("id", "tool or role", "verdict", "score", "excerpt")
 _MAX_ID_CELLS, _MAX_NAME_CELLS, _MIN_EXCERPT_CELLS = 40, 16, 16
 
@@ -43,15 +43,19 @@ def as_json(
 def lines(
     transcript: Transcript, analysis: Analysis, pruned: PruneResult | PrunedEntries, width: int
 ) -> Iterator[str]:
-    legend = (f"{click.style(name, ACTION_COLOURS[name])}: {it}" for name, it in _LEGEND.items())
+    legend = (f"{click.style(name, ACTION_COLOURS[name])}: {it}" for name, it in LEGEND.items())
     kept_drops = {name for ids in vars(pruned.kept_drops).values() for name in ids}
     yield clipped(f"Goal: {printable(analysis.goal) or 'none'}", width)
     yield "   ".join([*legend, "*: stays all the same"])
     yield from ("", *_rows(analysis, kept_drops, width), "")
     yield click.style(_totals(analysis), bold=True)
+    yield from ties(analysis)
+    yield from outcome(transcript, analysis, pruned, done=False)
+
+
+def ties(analysis: Analysis) -> Iterator[str]:
     if any(decision.tied for decision in analysis.decisions):
         yield "Every entry matches the goal equally, so position decided."
-    yield from outcome(transcript, analysis, pruned, done=False)
 
 
 def _rows(analysis: Analysis, kept_drops: set[str], width: int) -> Iterator[str]:
