@@ -48,12 +48,18 @@ def test_a_row_leads_with_the_names_of_its_files(show, command):
         read(f"{FOLDER}cart.py", "x = 1"),
         read("C:\\shop\\till.py", "x = 1"),
         Tool("apply_patch", PATCH, "Done"),
+        bash("/srv/shop/scripts/deploy.sh --now", "ok"),
         Tool("Grep", {"pattern": "rate", "path": FOLDER}, "none"),
         bash("git stash show -p", PATCH),
     ]
     page, _ = show(command, openai_responses(["Go", *map(Reply, calls)]))
 
-    assert texts(page, ".subject > b:first-child") == ["cart.py", "till.py", "tax.py, tax.md"]
+    assert texts(page, ".subject > b:first-child") == [
+        "cart.py",
+        "till.py",
+        "tax.py, tax.md",
+        "deploy.sh",
+    ]
 
 
 @on_both_screens

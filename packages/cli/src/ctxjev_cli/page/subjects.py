@@ -8,6 +8,8 @@ from pathlib import PureWindowsPath
 
 _SUBJECT_CHARS = 300
 _PATH_ARGUMENT = re.compile(r"(?i)(?:\w+_)?(?:path|file)|file_?(?:path|name)")
+# As in a command that runs a script. The subjects of `analyze` open with a bracket.
+_LEADING_PATH = re.compile(r"\(?([~.]{0,2}(?:/[^\s/()]+){3,})")
 _PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+?)\r?$")
 
 
@@ -19,6 +21,8 @@ def files_and_subject(
     if paths := _paths_in(arguments):
         names = dict.fromkeys(map(_name, paths))
         return ", ".join(names)[:_SUBJECT_CHARS], paths[0][:_SUBJECT_CHARS]
+    if not path and (leading := _LEADING_PATH.match(subject)):
+        path = leading[1]
     return _name(path or ""), subject[:_SUBJECT_CHARS]
 
 
