@@ -25,7 +25,7 @@ from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from benchmarks.loop_runs import exchange, runs_under
 from benchmarks.saved import save
 from ctxjev_core import Compactor, estimate_tokens
-from ctxjev_core._formats.content import part_tokens
+from ctxjev_core._formats.sizes import part_tokens
 from ctxjev_core._history.steps import Message
 from ctxjev_core._loop.compactor import TARGET_SHARE
 from ctxjev_core._support.text import strings_in, to_json

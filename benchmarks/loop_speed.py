@@ -20,7 +20,7 @@ from benchmarks.saved import machine, save
 from benchmarks.speed_timing import timed
 from ctxjev_core import Compaction, Compactor, estimate_tokens
 from ctxjev_core._formats import message_list
-from ctxjev_core._formats.content import part_tokens
+from ctxjev_core._formats.sizes import part_tokens
 
 SESSION = Path(__file__).parents[1] / "examples" / "session.json"
 HISTORY_TOKENS = 150_000

@@ -347,4 +347,4 @@ def calls_in(request):
 def words_in(request):
     """Each text of the user, the assistant and the system, with its role."""
     spoken = (m for m in listed(request) if m.get("role") not in (None, "tool"))
-    return [(m["role"], b["text"]) for m in spoken for b in blocks(m) if b.get("text")]
+    return [(m["role"], b["text"]) for m in spoken for b in blocks(m) if b.get("text", "").strip()]

@@ -257,7 +257,8 @@ def test_a_cut_never_splits_a_character_or_json_arguments(render):
 
     compacted = checked(render(script), keep=0.3).messages
 
-    assert "😀".encode() in json.dumps(compacted, ensure_ascii=False).encode()
+    assert "😀".encode() in repr(calls_in(compacted)["call_0"][:3]).encode()
+    assert json.dumps(compacted, ensure_ascii=False).encode()  # half a pair would raise
     assert emoji.startswith(calls_in(compacted)["call_0"].arguments["command"])
 
 

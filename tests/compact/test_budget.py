@@ -61,7 +61,7 @@ def test_the_budget_is_in_the_units_of_the_callers_counter():
 
 
 @every_format
-@pytest.mark.parametrize(("size", "tokens"), [((750, 100), 100), ((4000, 4000), 1600)])
+@pytest.mark.parametrize(("size", "tokens"), [((280, 280), 100), ((4000, 4000), 4784)])
 def test_an_image_counts_by_its_pixels(render, size, tokens):
     def total(**options):
         return compact_messages(render(["Go.", Reply(read("a", "x", **options))])).tokens_before

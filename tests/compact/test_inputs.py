@@ -110,8 +110,8 @@ def test_arguments_that_a_model_left_unfinished_are_no_obstacle():
     [
         ("Hello.", "unknown format"),
         (None, "unknown format"),
-        ({"contents": [{"role": "user", "parts": []}]}, "unknown format"),
-        ([{"role": "user", "parts": [{"text": "Hello."}]}], "unknown format"),
+        ({"turns": [{"role": "user", "content": "Hello."}]}, "unknown format"),
+        ([{"role": "user", "blocks": [{"text": "Hello."}]}], "unknown format"),
         ([{"role": "user", "content": "Hello."}, 7], "message 1 is not an object"),
         ([{"role": "user", "content": 7}], "message 0: its content must be"),
         ([{"role": "assistant", "content": [{"type": "tool_use"}]}], 'message 0: "id" must be'),

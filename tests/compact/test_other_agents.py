@@ -5,7 +5,6 @@ import json
 import pytest
 
 from ctxjev_core import compact_messages
-from ctxjev_core.errors import FormatError
 from tests.histories import (
     Reply,
     Tool,
@@ -139,16 +138,3 @@ def test_the_record_that_the_user_asks_about_stays(page):
     script = ["Show my orders.", *map(orders, range(5)), Reply("Here."), f"Cancel {wanted}."]
 
     assert wanted in json.dumps(compact_messages(openai_chat(script)).messages[:-1])
-
-
-@pytest.mark.parametrize(
-    "response",
-    [
-        {"content": [{"toolUse": {"toolUseId": "1", "name": "read", "input": {}}}]},
-        {"content": [{"type": "tool-call", "toolCallId": "1", "toolName": "read"}]},
-        {"content": None, "function_call": {"name": "read", "arguments": "{}"}},
-    ],
-)
-def test_tool_calls_of_another_format_are_refused(response):
-    with pytest.raises(FormatError, match="not supported"):
-        compact_messages([{"role": "user", "content": "Go."}, {"role": "assistant", **response}])

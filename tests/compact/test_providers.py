@@ -70,10 +70,11 @@ def test_a_result_with_an_unknown_block_is_left_alone():
     assert checked(messages, keep=0).messages[2] is messages[2]
 
 
-def test_a_round_with_a_server_tool_is_left_alone():
+def test_a_round_whose_server_tool_is_still_running_is_left_alone():
     messages = anthropic(session(Reply(read("a.py", lines("a")), searches=True)))
+    messages[3]["content"].insert(0, messages[1]["content"].pop(1))
 
-    assert checked(messages, keep=0).messages[:3] == messages[:3]
+    assert checked(messages, keep=0).messages[:5] == messages[:5]
 
 
 def test_a_system_message_keeps_its_neighbours():

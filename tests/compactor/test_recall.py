@@ -115,7 +115,7 @@ def test_a_callers_mistake_is_raised():
     with pytest.raises(FormatError):
         Compactor().recall([], {"id": "c123"})
     with pytest.raises(OptionError):
-        Compactor.recall_tool("gemini")
+        Compactor.recall_tool("morse")
 
 
 def test_recall_is_not_promised_to_an_agent_that_lacks_the_tool():

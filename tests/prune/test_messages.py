@@ -267,15 +267,18 @@ def test_the_texts_around_a_system_message_stay(render):
     assert len(result.kept_drops.provider_rule) == 2
 
 
-def test_a_codex_message_that_describes_its_parts_neither_loses_nor_gains_one():
+def test_a_codex_message_that_describes_its_parts_keeps_them_in_step_and_gains_none():
     items = openai_responses(["Go.", Reply(run("a")), "Two.", Reply(run("b")), *SCRIPT[4:]])
     items[3]["content"] *= 2
     items[3]["internal_chat_message_metadata_passthrough"] = {"content_item_kinds": ["x", "y"]}
 
     result = prune(items, {"a": 0, "msg:3:1": 0}, keep_user_text=False)
 
-    assert result.messages[1] is items[3]
-    assert "[ctxjev: removed 1" in calls_in(result.messages)["b"].output
+    assert result.messages[1]["content"] == items[3]["content"][:1]
+    assert result.messages[1]["internal_chat_message_metadata_passthrough"] == {
+        "content_item_kinds": ["x"]
+    }
+    assert "[ctxjev: removed 2" in calls_in(result.messages)["b"].output
 
 
 def test_a_body_keeps_its_other_fields_and_the_async_twin_agrees():

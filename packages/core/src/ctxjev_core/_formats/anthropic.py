@@ -4,89 +4,68 @@ from __future__ import annotations
 
 from typing import Any
 
-from ctxjev_core._formats.content import THINKING_TYPES, part_types, rewritten
-from ctxjev_core._formats.editor import Editor, voided_thinking
-from ctxjev_core._formats.format import Evidence, Format
-from ctxjev_core._formats.reader import Reader, parts_of, string
-from ctxjev_core._history.steps import (
-    Constraint,
-    Edits,
-    History,
-    Image,
-    Message,
-    Replacements,
-    Text,
-    constrain,
-)
+from ctxjev_core._formats.arguments import in_form_of
+from ctxjev_core._formats.constraints import keep_neighbours_of_system_messages
+from ctxjev_core._formats.content import Part, at, label_of, string, without
+from ctxjev_core._formats.editor import Editor
+from ctxjev_core._formats.format import Evidence, Format, Marks, parts_in
+from ctxjev_core._formats.reader import Reader
+from ctxjev_core._formats.results import rewritten
+from ctxjev_core._history.steps import Call, Edits, History, Image, Message
+
+_SOURCE_TYPES = ("search_result", "document", "web_search_tool_result", "web_fetch_tool_result")
+
+
+def _added_tools(message: Message) -> list[Any]:
+    parts = parts_in(message) if message.get("role") == "system" else ()
+    return [part.get("tool") for part in parts if at(part, "type") == "tool_addition"]
 
 
 class Anthropic(Format):
     name, shape = "Anthropic Messages", "anthropic"
+    server_history_keys = ("thread",)
+    tools_in = staticmethod(_added_tools)
+    payload_keys = ("output_config",)
+    ties_thinking = False
 
-    def evidence(self, message: Message) -> Evidence:
-        kinds = part_types(message)
-        return Evidence.PROOF if "tool_use" in kinds or "tool_result" in kinds else Evidence.NONE
+    def evidence(self, marks: Marks) -> Evidence:
+        return Evidence.PROOF if marks.parts & {"tool_use", "tool_result"} else Evidence.NONE
 
-    def read(self, history: History) -> None:
-        server_rounds: set[int] = set()
+    def read_message(self, reader: Reader, message: Message) -> None:
+        role = self.role(message)
+        reader.speaker(role, message.get("id"))
+        self.read_content(reader, role, message)
 
-        def read_message(reader: Reader, message: Message) -> None:
-            role, content = string(message, "role"), message.get("content")
-            reader.speaker(role == "assistant", message.get("id"))
-            if isinstance(content, str):
-                return reader.text(role, content)
-            for place, block in enumerate(parts_of(content)):
-                kind = str(block.get("type"))
-                if kind == "tool_use":
-                    reader.call(
-                        string(block, "id"), string(block, "name"), block.get("input"), place
-                    )
-                elif kind == "tool_result":
-                    failed = bool(block.get("is_error"))
-                    reader.result(string(block, "tool_use_id"), block.get("content"), failed, place)
-                elif kind in THINKING_TYPES:
-                    reader.thinking(block)
-                else:
-                    reader.part(role, block, place)
-                called_by_code = (block.get("caller") or {}).get("type", "direct") != "direct"
-                if called_by_code or kind.endswith(("_tool_use", "_tool_result")):
-                    server_rounds.add(history.rounds)
-            return None
+    def read_part(self, reader: Reader, role: str, part: Part, block: int) -> None:
+        kind = part.get("type")
+        if kind == "tool_use":
+            reader.call(string(part, "id"), string(part, "name"), part.get("input"), block)
+            hold_if_called_by_code(reader, part)
+        elif kind == "tool_result":
+            _read_result(reader, part, block)
+        elif not read_server_part(reader, part, block):
+            super().read_part(reader, role, part, block)
 
-        Reader(history).read(read_message)
-        anchors = _anchor_rounds(history)
-        constrain((call for call in history.calls if call.round in anchors), Constraint.STAYS)
-        constrain(_texts_beside_system(history), Constraint.FIXED)
-        for call in history.calls:
-            if call.round in server_rounds:
-                call.fix("part of a server-tool round")
+    def constrain(self, reader: Reader) -> None:
+        keep_neighbours_of_system_messages(reader)
 
-    def write(self, history: History, edits: Edits) -> Replacements:
-        editor = Editor(history)
-        for step, edit in editor.call_edits(edits):
-            if edit is None:
-                editor.blocks(step.message)[step.block] = None
-                editor.blocks(step.result_message)[step.result_block] = None
-            else:
-                results = editor.blocks(step.result_message)
-                result = results[step.result_block]
-                content = rewritten(result.get("content"), edit.text, "text")
-                results[step.result_block] = {**result, "content": content}
-                if edit.arguments is not None:
-                    calls = editor.blocks(step.message)
-                    given = edit.arguments["input"] if step.free_form else edit.arguments
-                    calls[step.block] = {**calls[step.block], "input": given}
-        if history.thinking_tokens:
-            _remove_trailing_thinking(history, edits, editor)
-        for index in voided_thinking(history, edits):
-            blocks = editor.blocks(index)
-            blocks[:] = [None if b and b.get("type") in THINKING_TYPES else b for b in blocks]
-        return editor.finish()
+    def with_result(self, part: Part, text: str) -> Part:
+        return {**part, "content": rewritten(part.get("content"), text, "text")}
 
-    def with_note(self, message: Message, note: str) -> Message:
+    def with_arguments(self, part: Part, call: Call, arguments: dict[str, Any]) -> Part:
+        return {**part, "input": in_form_of(part["input"], call, arguments)}
+
+    def after_edits(self, editor: Editor, edits: Edits) -> None:
+        remove_stale_citations(editor)
+
+    def alternates(self, history: History) -> bool:
+        """The API joins neighbours itself. But a history with no call may be another provider's."""
+        return super().alternates(history) and all(call.is_text_action for call in history.calls)
+
+    def with_note(self, message: Message, note: str, is_result: bool) -> Message:
         if isinstance(content := message["content"], str) and content:
-            message = {**message, "content": [{"type": "text", "text": content}]}
-        return super().with_note(message, note)
+            message = {**message, "content": [self.text_part(content)]}
+        return self.appended(message, "content", note)
 
     def tool_definition(self, name: str, description: str, schema: dict[str, Any]) -> Message:
         return {"name": name, "description": description, "input_schema": schema}
@@ -99,48 +78,59 @@ class Anthropic(Format):
         return {"type": "tool_result", "tool_use_id": call["id"], "content": content}
 
 
-def _texts_beside_system(history: History) -> list[Text]:
-    """A system message must sit between a user message and a response."""
-    places = {index for index, side in enumerate(history.message_sides) if side == "system"}
-    following = {history.message_rounds[index] + 1 for index in places}
-    texts = (step for step in history.steps if isinstance(step, Text))
-    return [
-        text
-        for text in texts
-        if text.message + 1 in places or (text.round in following and text.role == "assistant")
-    ]
+def _read_result(reader: Reader, part: Part, block: int) -> None:
+    """An async call stays open after a `running` result. Only its last result can be shortened."""
+    call_id, status, content = string(part, "tool_use_id"), part.get("status"), part.get("content")
+    failed = bool(part.get("is_error")) or status == "failed"
+    call = reader.running.pop(call_id, None)
+    if call:
+        reader.answer(call, content, failed, block)
+        # The late result has to stay among the results that open its message.
+        reader.staying.update((call.round, reader.history.rounds))
+    else:
+        call = reader.result(call_id, content, failed, block)
+    if call:
+        call.running = status == "running"
+        reader.running.update({call_id: call} if call.running else {})
+    else:
+        reader.staying.add(reader.history.rounds)
 
 
-def _anchor_rounds(history: History) -> set[int]:
-    """Rounds that cannot be removed without breaking a rule about their neighbours."""
-    rounds = history.message_rounds
-    anchors = {rounds[0]} if rounds else set()
-    for index, message in enumerate(history.messages):
-        if message["role"] == "system":  # it must sit between a user and an assistant message
-            anchors.update((rounds[index], rounds[index] + 1))
-    if history.thinking_tokens and not history.strips_thinking:
-        # A turn has to open with its thinking, which often only its first round has.
-        prompts = (step for step in history.steps if isinstance(step, Text) and step.role == "user")
-        thoughtful = {rounds[index] for index in history.thinking_tokens}
-        anchors.update(thoughtful.intersection(step.round + 1 for step in prompts))
-    return anchors
+def hold_if_called_by_code(reader: Reader, part: Part) -> None:
+    if at(part, "caller.type") not in (None, "direct"):
+        reader.fixed[reader.history.rounds] = "a hosted program made the call"
 
 
-def _remove_trailing_thinking(history: History, edits: Edits, editor: Editor) -> None:
-    """A response may not end in thinking, so what led only to removed blocks goes with them."""
-    thinned = {step.round for step, edit in edits.items() if edit is None}
-    for index in range(len(history.messages) - 1, -1, -1):
-        message, number = history.messages[index], history.message_rounds[index]
-        if number not in thinned or message["role"] != "assistant":
-            continue
-        content = editor.peek(index)["content"]
-        if isinstance(content, str):
-            thinned.remove(number)
-            continue
-        for place in range(len(content or ()) - 1, -1, -1):
-            if content[place] is None:
-                continue
-            if content[place].get("type") not in THINKING_TYPES:
-                thinned.remove(number)
-                break
-            editor.blocks(index)[place] = None
+def read_server_part(reader: Reader, part: Part, block: int) -> bool:
+    """Reads a block that the server made on its own, if it is one."""
+    kind, number = str(part.get("type")), reader.history.rounds
+    if kind == "compaction" and part.get("content"):
+        reader.history.context_start = reader.index
+    if kind.endswith("_tool_use"):
+        reader.open_hosted[str(part.get("id"))] = number
+    elif kind.endswith("_tool_result"):
+        reader.close_hosted(part.get("tool_use_id"))
+    else:
+        return False
+    hold_if_called_by_code(reader, part)
+    if kind.startswith("tool_search"):  # it loads the tools that later calls use
+        reader.opaque(part, label_of(part), "content", block)
+    else:
+        reader.hosted(part, "content", block)
+    return True
+
+
+def remove_stale_citations(editor: Editor) -> None:
+    """A citation counts the sources before it, so it is void once one of them has gone."""
+    originals = editor.history.messages
+    lost = (i for i, new in editor.changed.items() if _sources(new) < _sources(originals[i]))
+    for index in range(min(lost, default=len(originals)), len(originals)):
+        for block, part in editor.parts(index):
+            if part.get("type") == "text" and part.get("citations"):
+                editor.change(index, block, lambda cited: without(cited, "citations"))
+
+
+def _sources(holder: Any) -> int:
+    if not isinstance(holder, dict):
+        return 0
+    return (holder.get("type") in _SOURCE_TYPES) + sum(map(_sources, parts_in(holder)))

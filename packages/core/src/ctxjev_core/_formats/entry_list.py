@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from typing import Any
 
-from ctxjev_core._formats.content import without
-from ctxjev_core._formats.format import Evidence, Format
-from ctxjev_core._formats.reader import string
-from ctxjev_core._history.steps import (
-    Call,
-    Edits,
-    Entry,
-    History,
-    Message,
-    Replacements,
-    Text,
-)
+from ctxjev_core._formats.content import string, without
+from ctxjev_core._formats.editor import Editor
+from ctxjev_core._formats.format import Evidence, Format, Marks
+from ctxjev_core._history.steps import Call, Entry, History, Message, Text
 from ctxjev_core.errors import FormatError
 
 
@@ -24,13 +17,11 @@ class EntryList(Format):
     name = "ctxjev entries"
     list_keys = ("entries",)
 
-    def evidence(self, message: Message) -> Evidence:
-        is_entry = "timestamp" in message and "id" in message
-        is_entry = is_entry and isinstance(message.get("content"), str)
-        is_chat = "tool_calls" in message or "tool_call_id" in message
-        return Evidence.LIKELY if is_entry and not is_chat else Evidence.NONE
+    def evidence(self, marks: Marks) -> Evidence:
+        is_entries = marks.keys >= {"timestamp", "id", "content"} and not marks.parts
+        return Evidence.LIKELY if is_entries else Evidence.NONE
 
-    def read(self, history: History) -> None:
+    def read(self, history: History) -> Counter[str]:
         seen: set[str] = set()
         previous = None
         for index, entry in enumerate(history.messages):
@@ -55,17 +46,26 @@ class EntryList(Format):
                 history.steps.append(call)
             else:
                 history.steps.append(Text(name, role, content, tokens, history.rounds, index, None))
+        return Counter()
 
-    def write(self, history: History, edits: Edits) -> Replacements:
-        return {
-            step.message: {
-                **without(history.messages[step.message], "sourceTokens"),
-                "content": edit.text,
-            }
-            if edit
-            else None
-            for step, edit in edits.items()
-        }
+    def rewrite_content(self, editor: Editor, index: int, text: str | None) -> None:
+        entry = without(editor.peek(index), "sourceTokens")
+        editor.changed[index] = None if text is None else {**entry, "content": text}
+
+    def remove_call(self, editor: Editor, call: Call) -> None:
+        editor.remove(call.message)
+
+    def rewrite_result(self, editor: Editor, call: Call, text: str) -> None:
+        self.rewrite_content(editor, call.message, text)
+
+    def rewrite_arguments(self, editor: Editor, call: Call, arguments: dict[str, Any]) -> None:
+        """An entry has none."""
+
+    def alternates(self, history: History) -> bool:
+        return False
+
+    def with_note(self, message: Message, note: str, is_result: bool) -> None:
+        return None
 
 
 def _is_number(value: Any) -> bool:

@@ -2,198 +2,243 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from typing import Any
 
-from ctxjev_core._formats.content import (
-    IMAGE_TYPES,
-    MAX_DEPTH,
-    TEXT_TYPES,
-    THINKING_TYPES,
-    check_depth,
-    inline_image,
-    part_tokens,
-    part_types,
-)
-from ctxjev_core._history.steps import Call, Constraint, History, Message, Side, Text
+from ctxjev_core._formats.arguments import escapes_half_a_pair, parsed
+from ctxjev_core._formats.content import Part, label_of
+from ctxjev_core._formats.images import inline_image
+from ctxjev_core._formats.results import result_of
+from ctxjev_core._formats.sizes import MESSAGE_TOKENS, part_tokens, thought_of
+from ctxjev_core._history.notes import PREFIX
+from ctxjev_core._history.steps import Aside, Call, History, Message, Picture, Side, Step, Text
 from ctxjev_core._support.text import to_json
 from ctxjev_core.errors import FormatError
 
-MESSAGE_TOKENS = 3
-_HALF_PAIR = re.compile("[\ud800-\udfff]")
-_ORDINARY_TYPES = (
-    *TEXT_TYPES, *IMAGE_TYPES, *THINKING_TYPES, "document", "tool_use", "tool_result",
-)  # fmt: skip
-# Codex describes each part of a user message here, so the parts cannot change in number.
-PART_METADATA = "internal_chat_message_metadata_passthrough"
-
-
-def has_free_text(message: Message) -> bool:
-    """Text beside an unknown block may cite it, and so cannot change."""
-    kinds = part_types(message)
-    is_described = PART_METADATA in message and len(kinds) > 1
-    return not is_described and all(kind in _ORDINARY_TYPES for kind in kinds)
-
-
-def string(holder: dict[str, Any], key: str) -> str:
-    value = holder.get(key)
-    if not isinstance(value, str):
-        raise FormatError(f'"{key}" must be a string')
-    return value
-
-
-def parts_of(content: Any) -> list[dict[str, Any]]:
-    if not isinstance(content, list) or not all(isinstance(part, dict) for part in content):
-        raise FormatError("its content must be a string or a list of objects")
-    return content
+HOSTED_ROUND = "part of a server-tool round"
+_SIDES: dict[str, Side] = {"assistant": "model", "system": "system", "developer": "system"}
+_LINKED_REASONING = "rs_"
+"""How the id of OpenAI's reasoning starts. The ids of what it led to are valid only with it."""
 
 
 class Reader:
     """Collects a history's steps as a format reports them, message by message."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, content_key: str) -> None:
         self.history = history
         self.index = 0
-        self._responding = False
+        self.side: Side = "client"
+        self.lends_images = False
+        """Whether an image that follows a result is that result's."""
+        self.responses: dict[int, list[Step]] = defaultdict(list)
+        """The model's steps, by round."""
+        self.signed: set[int] = set()
+        """The rounds with a signed part, which stay or go as a whole."""
+        self.staying: set[int] = set()
+        self.fixed: dict[int, str] = {}
+        """The rounds that cannot change, with the reason."""
+        self.needs_ids: set[int] = set()
+        """The rounds with a part that cannot do without its id, and so without its reasoning."""
+        self.open_hosted: dict[str, int] = {}
+        """The round of each hosted call that has had no result yet."""
+        self.running: dict[str, Call] = {}
+        """The async calls that have had a result, but not their last."""
+        self.beside_opaque: set[int] = set()
+        """The messages that hold something opaque."""
+        self.uncuttable: Counter[str] = Counter()
+        """The tokens of what is opaque, by what to call it."""
+        self._content_key = content_key
         self._response_id: object = None
+        self._round_calls: deque[Call] = deque()
         self._last_call_round = -1
+        self._last_answered: Call | None = None
         # Some servers number calls anew in each response, so an id can be met more than once.
         self._waiting: dict[str, deque[Call]] = defaultdict(deque)
         self._uses: Counter[str] = Counter()
 
     def read(self, read_message: Callable[[Reader, Message], None]) -> None:
         history = self.history
-        for index, message in enumerate(history.messages):
-            self.index = index
+        for self.index, message in enumerate(history.messages):
             history.message_tokens.append(MESSAGE_TOKENS)
             try:
                 read_message(self, message)
             except FormatError as error:
                 raise FormatError(f"message {self.index}: {error}") from None
-            except (AttributeError, TypeError, ValueError) as error:
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
                 reason = f"not valid as {history.format} ({error})"
                 raise FormatError(f"message {self.index}: {reason}") from error
             history.message_rounds.append(history.rounds)
-            is_system = message.get("role") in ("system", "developer")
-            side: Side = "model" if self._responding else "system" if is_system else "client"
-            history.message_sides.append(side)
-        for step in history.steps:
-            if isinstance(step, Text) and not has_free_text(history.messages[step.message]):
-                step.constraint = Constraint.FIXED
-            elif isinstance(step, Call) and step.result_message < 0:
-                step.fix("no result yet")
+            history.message_sides.append(self.side)
 
-    def speaker(self, is_model: bool, response_id: object = None) -> None:
+    def speaker(self, role: str, response_id: object = None) -> None:
         """A round opens when the model starts a response, which can span several messages."""
-        if is_model:
-            continues = self._responding
+        side = _SIDES.get(role, "client")
+        if side == "model":
+            continues = self.side == "model"
             # Ids know better: a call's result can come early, or be missing from a log.
             if response_id and self._response_id:
                 has_call = self._last_call_round == self.history.rounds
                 continues = response_id == self._response_id or (continues and not has_call)
-            self.history.rounds += not continues
-            self._response_id = response_id
-        self._responding = is_model
+            if not continues:
+                self.history.rounds += 1
+                self._round_calls.clear()
+            self._response_id, self._last_answered = response_id, None
+        self.side = side
 
-    def other(self, value: Any) -> int:
-        tokens = part_tokens(value, self.history.count)
+    def count(self, value: Any, key: str = "text") -> int:
+        """Adds to the size of the message."""
+        tokens = part_tokens(value, self.history.count, key)
         self.history.message_tokens[-1] += tokens
         return tokens
 
-    def thinking(self, value: Any) -> None:
-        sizes = self.history.thinking_tokens
-        sizes[self.index] = sizes.get(self.index, 0) + self.other(value)
-        blocks = value if isinstance(value, list) else [value]
-        parts = [p for b in blocks for p in (b, *(b.get("summary") or ())) if isinstance(p, dict)]
-        texts = self.history.thinking_texts
-        found = [texts.get(self.index), *(p.get("thinking") or p.get("text") for p in parts)]
-        if readable := "\n\n".join(text for text in found if text and isinstance(text, str)):
-            texts[self.index] = readable
-
     def text(self, role: str, text: str, block: int | None = None) -> None:
-        if text:
-            name = f"msg:{self.index}" if block is None else f"msg:{self.index}:{block}"
-            step = Text(name, role, text, self.other(text), self.history.rounds, self.index, block)
-            self.history.steps.append(step)
+        tokens = self.count(text) if text else 0
+        if self.side == "model" and not text.strip():
+            self._aside("blank", self._content_key, block)
+        elif text:
+            self._add(Text(self._name(block), role, text, tokens, *self._place(), block))
 
-    def content(self, role: str, content: Any) -> None:
-        """Content that holds no tool traffic."""
-        if isinstance(content, str):
-            self.text(role, content)
-        elif content is not None:
-            for block, part in enumerate(parts_of(content)):
-                self.part(role, part, block)
-
-    def part(self, role: str, part: dict[str, Any], block: int) -> None:
-        if part.get("type") in TEXT_TYPES:
-            self.text(role, string(part, "text"), block)
+    def picture(self, role: str, part: Part, block: int) -> None:
+        image, call = inline_image(part), self._last_answered
+        if not image or role != "user":
+            return self.opaque(part, label_of(part), self._content_key, block)
+        tokens = self.count(part)
+        picture = Picture(self._name(block), role, "", tokens, *self._place(), block, image=image)
+        is_next = call is not None and call.result_message >= self.index - 1
+        if call and is_next and self.lends_images and not call.output.startswith(PREFIX):
+            call.images, call.carriers = [*call.images, image], [*call.carriers, picture]
+            call.output_tokens += tokens
         else:
-            self.other(part)
+            self.history.pictures.append(picture)
+        return None
+
+    def thinking(
+        self, value: Any, key: str | None, block: int | None = None, *, link: Any = None
+    ) -> Aside:
+        """`link` is the thinking's own id. Thinking is billed whole, also where it is hidden."""
+        history = self.history
+        texts, sealed = thought_of(value)
+        tokens = max(sum(map(history.count, dict.fromkeys(texts))), sealed)
+        history.message_tokens[-1] += tokens
+        history.thinking_tokens[self.index] = history.thinking_tokens.get(self.index, 0) + tokens
+        self._readable("\n\n".join(dict.fromkeys(texts)))
+        aside = self._aside("thinking", key, block)
+        aside.is_linked = str(link).startswith(_LINKED_REASONING)
+        aside.is_bound = aside.is_linked or sealed > 0
+        return aside
+
+    def signature(self, signature: Any, call: Call | None = None) -> None:
+        """Gemini's signature on a part or a call, which holds the whole response's thinking."""
+        self.history.message_tokens[-1] += thought_of(signature, "signature")[1]
+        self.signed.add(self.history.rounds)
+        if call:
+            call.arguments_editable = False
+
+    def hosted(self, value: Any, key: str | None = None, block: int | None = None) -> None:
+        """The traffic of a provider's own tool, which goes only with all the rest of its round."""
+        self.uncuttable[label_of(value)] += self.count(value)
+        self._readable(to_json(_without_payloads(value)))
+        self._aside("hosted", key, block)
+        self.needs_ids.add(self.history.rounds)
+
+    def close_hosted(self, call_id: Any) -> None:
+        """Where a hosted call's result comes in a later response, nothing in between may change."""
+        number = self.history.rounds
+        if (start := self.open_hosted.pop(str(call_id), number)) != number:
+            self.fixed.update(dict.fromkeys(range(start, number + 1), HOSTED_ROUND))
+
+    def opaque(
+        self, value: Any, label: str, key: str | None = None, block: int | None = None
+    ) -> None:
+        self.uncuttable[label] += self.count(value, "text" if block is not None else key or "text")
+        self.beside_opaque.add(self.index)
+        if self.side == "model":
+            self._aside("opaque", key, block)
+            self.needs_ids.add(self.history.rounds)
 
     def call(self, call_id: str, name: str, given: Any, block: int = 0) -> Call:
         """`given` is the arguments as an object, as JSON text, or as free-form text."""
-        if not self._responding:
+        if self.side != "model":
             raise FormatError('it holds a tool call, but its role is not "assistant"')
-        tokens = self.other(name) + self.other(given if isinstance(given, str) else to_json(given))
-        arguments = _parsed(given) if isinstance(given, str) else given
+        tokens = self.count(name) + self.count(given if isinstance(given, str) else to_json(given))
+        arguments = parsed(given) if isinstance(given, str) else given
         free_form = not isinstance(arguments, dict)
-        self._last_call_round = self.history.rounds
-        self._uses[call_id] += 1
-        repeat = f"#{self._uses[call_id]}" if self._uses[call_id] > 1 else ""
-        call = Call(
-            id=f"tool:{call_id}{repeat}",
-            call_id=call_id,
-            name=name,
-            arguments={"input": given} if free_form else arguments,
-            argument_tokens=tokens,
-            round=self.history.rounds,
-            message=self.index,
-            block=block,
-            free_form=free_form,
-        )
-        if isinstance(given, str) and _escapes_half_a_pair(given, arguments):
+        label = call_id or name
+        self._uses[label] += 1
+        step_id = f"tool:{label}" + (f"#{self._uses[label]}" if self._uses[label] > 1 else "")
+        named = {"input": given} if free_form else arguments
+        call = Call(step_id, call_id, name, named, tokens, *self._place(), block, free_form)
+        if isinstance(given, str) and escapes_half_a_pair(given, arguments):
             call.fix("its arguments hold a broken character")
         waiting = self._waiting[call_id]
         if waiting and waiting[0].round != call.round:
             waiting.clear()
         waiting.append(call)
-        self.history.steps.append(call)
+        self._round_calls.append(call)
+        self._last_call_round = call.round
+        self._add(call)
         return call
 
-    def result(self, call_id: str, content: Any, failed: bool | None, block: int = 0) -> None:
-        tokens = self.other(content)
-        if not self._waiting.get(call_id):
-            return  # its call is on the server, or was lost; either way it passes through
-        call = self._waiting[call_id].popleft()
-        call.output_tokens, call.failed = tokens, failed
+    def result(
+        self, call_id: str, content: Any, failed: bool | None, block: int = 0, name: Any = None
+    ) -> Call | None:
+        """Gives the call that it answers. If that is on the server, or lost, it passes through."""
+        if (call := self._answered(call_id, name)) is None:
+            self.opaque(content, "a result without its call", self._content_key, block)
+        else:
+            self.answer(call, content, failed, block)
+        return call
+
+    def answer(self, call: Call, content: Any, failed: bool | None, block: int) -> None:
+        result = result_of(content)
+        call.output, call.images, call.failed = result.text, result.images, failed
+        call.output_tokens = self.count(content)
         call.result_message, call.result_block = self.index, block
-        if isinstance(content, str) or content is None:
-            call.output = content or ""
-            return
-        parts = content if isinstance(content, list) else [None]
-        known = [part for part in parts if isinstance(part, dict)]
-        texts = [string(part, "text") for part in known if part.get("type") in TEXT_TYPES]
-        images = [inline_image(part) for part in known if part.get("type") in IMAGE_TYPES]
-        call.output, call.images = "\n".join(texts), list(filter(None, images))
-        if len(texts) + len(call.images) < len(parts):
+        self._last_answered = call
+        if not result.is_whole:
             call.fix("its result holds more than text and images")
 
+    def _answered(self, call_id: str, name: Any) -> Call | None:
+        """By id; or where the call or the result has none, by name and order."""
+        waiting = self._waiting.get(call_id) if call_id else None
+        while waiting:
+            if (call := waiting.popleft()).result_message < 0:
+                return call
+        while self._round_calls and self._round_calls[0].result_message >= 0:
+            self._round_calls.popleft()
+        for call in self._round_calls:
+            lacks_id = not (call_id and call.call_id)
+            if call.result_message < 0 and lacks_id and call.name == (name or call.name):
+                return call
+        return None
 
-def _escapes_half_a_pair(given: str, parsed: Any) -> bool:
-    """Harmless as an escape; but decoded and written back, it would break the request."""
-    if "\\ud" not in given and "\\uD" not in given:
-        return False
-    return len(_HALF_PAIR.findall(to_json(parsed))) > len(_HALF_PAIR.findall(given))
+    def _add(self, step: Step) -> None:
+        self.history.steps.append(step)
+        if self.side == "model":
+            self.responses[step.round].append(step)
+
+    def _aside(self, kind: Any, key: str | None, block: int | None) -> Aside:
+        number = self.history.rounds
+        aside = Aside(kind, number, len(self.responses[number]), self.index, key, block)
+        if self.side == "model":
+            self.history.asides.append(aside)
+        return aside
+
+    def _readable(self, text: str) -> None:
+        if text:
+            texts = self.history.thinking_texts
+            texts[self.index] = f"{texts[self.index]}\n\n{text}" if self.index in texts else text
+
+    def _name(self, block: int | None) -> str:
+        return f"msg:{self.index}" if block is None else f"msg:{self.index}:{block}"
+
+    def _place(self) -> tuple[int, int]:
+        return self.history.rounds, self.index
 
 
-def _parsed(arguments: str) -> Any:
-    try:
-        parsed = json.loads(arguments)
-    except ValueError:
-        return arguments
-    if arguments.count("{") + arguments.count("[") > MAX_DEPTH:
-        check_depth(parsed)
-    return parsed
+def _without_payloads(value: Any) -> Any:
+    """Less what only the provider can read."""
+    if isinstance(value, dict):
+        return {k: _without_payloads(v) for k, v in value.items() if "encrypted" not in str(k)}
+    return [*map(_without_payloads, value)] if isinstance(value, list) else value

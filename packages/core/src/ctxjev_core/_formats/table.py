@@ -2,38 +2,65 @@
 
 from __future__ import annotations
 
+from ctxjev_core._formats.ai_sdk import AISDK
 from ctxjev_core._formats.anthropic import Anthropic
-from ctxjev_core._formats.content import part_types
+from ctxjev_core._formats.bedrock import Bedrock
 from ctxjev_core._formats.entry_list import EntryList
-from ctxjev_core._formats.format import Evidence, Format
+from ctxjev_core._formats.format import Evidence, Format, Marks
+from ctxjev_core._formats.gemini import Gemini
+from ctxjev_core._formats.langchain import LangChain
 from ctxjev_core._formats.openai_chat import OpenAIChat
 from ctxjev_core._formats.openai_responses import OpenAIResponses
 from ctxjev_core._history.steps import Message
 from ctxjev_core.errors import FormatError
 
 # Without proof, the last that is likely wins, or else the first.
-FORMATS = {each.name: each for each in (Anthropic(), OpenAIChat(), OpenAIResponses(), EntryList())}
-UNKNOWN = (
-    "unknown format: expected Anthropic or OpenAI messages, Responses items or ctxjev entries, "
-    'as a list or under "messages", "input" or "entries"'
+_IN_ORDER = (
+    Anthropic(),
+    OpenAIChat(),
+    OpenAIResponses(),
+    AISDK(),
+    Bedrock(),
+    Gemini(),
+    LangChain(),
+    EntryList(),
 )
-_MESSAGE_KEYS = {"content", "tool_calls", "function_call", "refusal", "audio"}
+FORMATS = {each.name: each for each in _IN_ORDER}
+UNKNOWN = f"unknown format: expected a list or a request body of {', '.join(FORMATS)}"
 
 
-def detect(messages: list[Message]) -> Format:
+def detect(messages: list[Message], list_key: str = "") -> Format:
+    """`list_key` is where a request body held them, which counts if only one format uses it."""
+    owners = [each for each in _IN_ORDER if list_key in each.list_keys]
+    if len(owners) == 1 and isinstance(owners[0], EntryList):
+        return owners[0]
+    marks = _marks(messages)
+    found = {each: each.evidence(marks) for each in _IN_ORDER}
+    proven = [each for each, evidence in found.items() if evidence is Evidence.PROOF]
+    # A format that extends another takes that one's messages among its own.
+    if not all(isinstance(proven[-1], type(each)) for each in proven):
+        raise FormatError("the history mixes " + " and ".join(each.name for each in proven))
+    likely = [each for each, evidence in found.items() if evidence]
+    if chosen := proven or (owners if len(owners) == 1 else likely):
+        return chosen[-1]
+    if messages and not marks.keys >= {"role", "content"}:
+        raise FormatError(UNKNOWN)
+    return _IN_ORDER[0]
+
+
+def _marks(messages: list[Message]) -> Marks:
+    keys: set[str] = set()
+    kinds: set[tuple[str, str]] = set()
+    parts: set[str] = set()
     for index, message in enumerate(messages):
         if not isinstance(message, dict):
             raise FormatError(f"message {index} is not an object")
-        known = _MESSAGE_KEYS if "role" in message else {"timestamp"}
-        if not (message.keys() & known or "type" in message):
-            raise FormatError(UNKNOWN if index == 0 else f"message {index} has no role or content")
-        if "tool-call" in part_types(message) or "'toolUse':" in str(message.get("content"))[:200]:
-            raise FormatError("the formats of Bedrock and the AI SDK are not supported")
-    found = {f: max(map(f.evidence, messages), default=Evidence.NONE) for f in FORMATS.values()}
-    proven = [each for each, evidence in found.items() if evidence is Evidence.PROOF]
-    if len(proven) > 1:
-        raise FormatError("the history mixes " + " and ".join(each.name for each in proven))
-    if messages and not proven and not any(m.keys() & {"role", "timestamp"} for m in messages):
-        raise FormatError(UNKNOWN)
-    likely = [each for each, evidence in found.items() if evidence]
-    return (proven or likely or [next(iter(found))])[-1]
+        keys.update([key for key, value in message.items() if value is not None and value != []])
+        kinds.add((str(message.get("role") or ""), str(message.get("type") or "")))
+        content = message.get("content")
+        for part in content if isinstance(content, list) else ():
+            if isinstance(part, dict) and "type" in part:
+                parts.add(str(part["type"]))
+            elif isinstance(part, dict):
+                parts.update(f".{key}" for key in part)
+    return Marks(keys, kinds, parts, str(messages[0].get("role")) if messages else "")

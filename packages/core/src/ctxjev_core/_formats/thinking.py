@@ -1,4 +1,4 @@
-"""Whether an edit voids the thinking that follows it."""
+"""What a model's name says of its rules: above all, whether an edit voids later thinking."""
 
 from __future__ import annotations
 
@@ -6,14 +6,28 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from ctxjev_core._history.steps import History, Text
+from ctxjev_core._formats.content import at
 from ctxjev_core.errors import OptionError
 
 Thinking = Literal["auto", "strip", "keep"]
 
 _CLAUDE = re.compile(r"claude-(?:(opus|sonnet|haiku|fable|mythos)-)?(\d{1,3})(?:[-.](\d{1,2})\b)?")
-_GPT = re.compile(r"gpt-(\d{1,3})(?:\.(\d{1,3}))?")
-_OPENAI_O_SERIES = re.compile(r"(?:^|[/:])o[134]\b")
+_GPT = re.compile(r"gpt-(\d)(?:[-.](\d{1,2})\b)?")
+# These bind nothing, and several refuse a tool call whose thinking is missing.
+_OTHER_FAMILIES = re.compile(
+    r"(?:^|[/:])o[134]\b|gpt-oss|deepseek|kimi|moonshot|gemini|gemma|qwen|qwq|\bglm|minimax|\bmimo"
+    r"|grok|stral|mixtral|llama|\bnova|nemotron|doubao|hunyuan|ernie"
+)
+# As hosted APIs name them. Ollama, whose names are bare, joins neighbouring messages itself.
+_STRICT_TURNS = re.compile(
+    r"(?:/|\b(?:mistral|meta)\.)[^/]{0,40}(?:stral|mixtral|gemma|llama)"
+    r"|(?:stral|mixtral)\S{0,40}-(?:latest|\d{4})$"
+)
+_SETTINGS_KEYS = ("thinking", "additionalModelRequestFields.thinking", "extra_body.thinking")
+
+
+def model_named(model: str | None, body: Mapping[str, Any]) -> str:
+    return str(model or body.get("model") or body.get("modelId") or "")
 
 
 def strips_thinking(thinking: Thinking, model: str | None, body: Mapping[str, Any]) -> bool:
@@ -21,32 +35,22 @@ def strips_thinking(thinking: Thinking, model: str | None, body: Mapping[str, An
         raise OptionError(f"thinking must be auto, strip or keep, not {thinking!r}")
     if thinking != "auto":
         return thinking == "strip"
-    settings = body.get("thinking")
-    binding = settings.get("block_binding") if isinstance(settings, dict) else None
-    if isinstance(binding, dict) and binding.get("prefix_mismatch_behavior") == "drop_block":
+    if at(_settings(body), "block_binding.prefix_mismatch_behavior") == "drop_block":
         return False  # the server discards what is void
-    return _binds_thinking(str(model or body.get("model") or "").lower())
+    return _binds_thinking(model_named(model, body).lower())
 
 
 def is_manual(body: Mapping[str, Any]) -> bool:
-    settings = body.get("thinking")
-    return isinstance(settings, dict) and "budget_tokens" in settings
+    return bool(at(_settings(body), "budget_tokens") or at(body, "reasoning.max_tokens"))
 
 
-def protect_open_turn(history: History) -> None:
-    """With manual thinking, a tool loop in progress must open with a thinking block.
+def has_strict_turns(model: str) -> bool:
+    """Whether its template wants roles to alternate, and no user text right after a result."""
+    return bool(_STRICT_TURNS.search(model.lower()))
 
-    An edit before that block would void it, so only the calls after it may change.
-    """
-    calls = history.calls
-    # Text that comes along with results does not end the turn.
-    prompts = {s.round for s in history.steps if isinstance(s, Text) and s.role == "user"}
-    opening = max(prompts - {call.round for call in calls}, default=0) + 1
-    thoughtful = {history.message_rounds[index] for index in history.thinking_tokens}
-    if opening in thoughtful and calls and calls[-1].round == history.rounds:
-        for call in calls:
-            if call.round <= opening:
-                call.fix("the open tool loop needs its first thinking")
+
+def _settings(body: Mapping[str, Any]) -> Any:
+    return next(filter(None, (at(body, key) for key in _SETTINGS_KEYS)), None)
 
 
 def _binds_thinking(model: str) -> bool:
@@ -55,4 +59,4 @@ def _binds_thinking(model: str) -> bool:
         return (int(found[2]), int(found[3] or 0)) >= first_bound
     if found := _GPT.search(model):
         return (int(found[1]), int(found[2] or 0)) >= (6, 2)
-    return not _OPENAI_O_SERIES.search(model)
+    return "claude" in model or not _OTHER_FAMILIES.search(model)

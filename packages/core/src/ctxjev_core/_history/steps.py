@@ -84,6 +84,14 @@ class Call:
     result_block: int = 0
     constraint: Constraint = Constraint.FREE
     fixed_because: str = ""
+    arguments_editable: bool = True
+    """False where only the result can be rewritten, so that a `Rewrite` must give no arguments."""
+    running: bool = False
+    """Whether it is an async call that is still open."""
+    is_text_action: bool = False
+    """Whether the call is only written in the assistant's text, which has a step of its own."""
+    carriers: Sequence[Text] = ()
+    """The texts and pictures of a user message that hold its result, or some of it."""
 
     def fix(self, reason: str) -> None:
         self.constraint, self.fixed_because = Constraint.FIXED, self.fixed_because or reason
@@ -99,6 +107,25 @@ Step = Union[Text, Call]
 def constrain(steps: Iterable[Step], constraint: Constraint) -> None:
     for step in steps:
         step.constraint = max(step.constraint, constraint)
+
+
+@dataclass(eq=False)
+class Aside:
+    """A part of a model's response that is no step. The writer decides whether it goes."""
+
+    kind: Literal["thinking", "blank", "hosted", "opaque"]
+    """`hosted` is the traffic of a provider's own tool. What is `opaque` never goes."""
+    round: int
+    position: int
+    """How many of the response's steps come before it."""
+    message: int
+    key: str | None
+    """The field that holds it; `None` where it is the whole message."""
+    block: int | None
+    is_bound: bool = False
+    """Whether it is thinking that is signed together with all that comes before it."""
+    is_linked: bool = False
+    """Whether it is thinking that the ids of its response's other parts refer to."""
 
 
 @dataclass(frozen=True)
@@ -147,7 +174,7 @@ class History:
     thinking_tokens: dict[int, int] = field(default_factory=dict)
     """By message, for each message that holds thinking."""
     thinking_texts: dict[int, str] = field(default_factory=dict)
-    """By message, the thinking that can be read, to be archived if it goes."""
+    """By message, what can be read of its thinking and hosted tools, to be archived if it goes."""
     voids_all_thinking: bool = False
     """Whether writing removes thinking before the first edit too, since none of it is valid."""
     pictures: list[Picture] = field(default_factory=list)
@@ -155,10 +182,17 @@ class History:
     notices: list[str] = field(default_factory=list)
     """What the user should be told about how it was read."""
     model: str = ""
+    has_manual_thinking: bool = False
+    """Whether a tool loop in progress must open with thinking, even where thinking is stripped."""
+    read_only_tools: frozenset[str] = frozenset()
+    """The tools whose definitions say that they change nothing."""
+    context_start: int = 0
+    """The provider ignores the messages before this one, which holds its own summary of them."""
+    asides: list[Aside] = field(default_factory=list)
 
     @property
     def tokens(self) -> int:
-        return self.preamble_tokens + sum(self.message_tokens)
+        return self.preamble_tokens + sum(self.message_tokens[self.context_start :])
 
     @property
     def calls(self) -> list[Call]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ctxjev_core import _formats
 from ctxjev_core._formats import Messages
 from ctxjev_core._formats.thinking import Thinking
-from ctxjev_core._formats.writing import note_places, with_note
+from ctxjev_core._formats.writing import with_note
 from ctxjev_core._history.steps import CacheCost, Edits, History, Replacements, first_edited
 from ctxjev_core._jobs.analyze import analyzed
 from ctxjev_core._jobs.prune_result import KeptDrops, PruneResult
@@ -127,12 +127,10 @@ def _written(
     replacements, saved = _formats.write(history, plan.edits), total - plan.tokens
     if not note:
         return _Change(plan.edits, replacements, saved)
-    places = note_places(history, replacements, first_edited(plan.edits))
-    place = next((index for index in places if not protection.covers(index)), None)
-    if place is None:
-        return _Change(plan.edits, replacements, saved, note_omitted=True)
-    noted = with_note(history, replacements.get(place) or history.messages[place], note)
-    return _Change(plan.edits, {**replacements, place: noted}, saved - history.count(note))
+    for place, noted in with_note(history, replacements, first_edited(plan.edits), note):
+        if not protection.covers(place):
+            return _Change(plan.edits, {**replacements, place: noted}, saved - history.count(note))
+    return _Change(plan.edits, replacements, saved, note_omitted=True)
 
 
 def _side_effects(history: History, replacements: Replacements) -> tuple[CacheCost, int]:

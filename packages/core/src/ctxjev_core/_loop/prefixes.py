@@ -7,9 +7,8 @@ import marshal
 from collections.abc import Sequence
 from typing import Any
 
-from ctxjev_core._formats import plain
+from ctxjev_core._formats import plain, restore_markers
 from ctxjev_core._formats.content import without
-from ctxjev_core._formats.editor import keep_cache_markers
 from ctxjev_core._history.steps import Message, Replacements
 from ctxjev_core._support.text import to_json
 from ctxjev_core.errors import FormatError
@@ -65,7 +64,7 @@ class Prefixes:
         """Puts the markers of this request on the replacements, which were made without any."""
         if displaced := self._marked.keys() & replacements.keys():
             originals = [self._marked.get(i, message) for i, message in enumerate(self.messages)]
-            keep_cache_markers(originals, replacements)
+            restore_markers(originals, replacements)
             for index in displaced:  # LiteLLM also takes a marker on the message itself
                 if MARKER in originals[index] and (message := replacements[index]):
                     message[MARKER] = originals[index][MARKER]

@@ -6,7 +6,8 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, SystemMessage, ToolMessage
 
-from ctxjev_core._formats.content import rewritten, without
+from ctxjev_core._formats.content import without
+from ctxjev_core._formats.results import rewritten
 from ctxjev_core._history.steps import Image, Message
 from ctxjev_core._loop.prefixes import unmarked
 from ctxjev_core._support.text import to_json

@@ -154,4 +154,4 @@ def result_for(
                 return each.tool_result(call, answer(archive, scope, arguments, max_tokens))
     except KeyError as error:
         raise FormatError(f"the {call.get('type')} call has no {error}") from None
-    raise FormatError("expected a tool_use block, a Chat tool call or a function_call item")
+    raise FormatError("expected one tool call, as a provider's response holds it")
