@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.saved import save
-from ctxjev_core.transcripts.records import MAX_BYTES
+from ctxjev_core.transcripts.source import MAX_BYTES
 from tests import histories
 from tests.histories import Reply, bash, edit, filler, jsonl, lines, read
 

@@ -1,5 +1,6 @@
 """The histories that benchmarks.speed times: real sessions, cut or joined to size."""
 
+import io
 import json
 import uuid
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from ctxjev_core import _formats
 from ctxjev_core._formats.anthropic import Anthropic
 from ctxjev_core._history.steps import History
 from ctxjev_core.evaluation.cases import distinct_runs, logs_under
-from ctxjev_core.transcripts import json_bytes, load_transcript
+from ctxjev_core.transcripts import Transcript, json_bytes, load_transcript
 from ctxjev_core.transcripts.claude_code import ClaudeCodeLog
 
 Json = dict[str, Any]
@@ -87,7 +88,7 @@ class Corpus:
         joined = _chained([record for session in sessions for record in session])
         logs = {name: _cut(joined, tokens) for name, tokens in SIZES.items()}
         logs["long"] = _chained([*_earlier(sessions[1:], logs["large"]), *logs["large"]])
-        request, inputs = _formats.read(as_request(ClaudeCodeLog(joined, None).messages)), {}
+        request, inputs = _formats.read(as_request(_loaded(joined).messages)), {}
         for name, records in logs.items():
             made = inputs[name] = Input(name, folder / f"{name}.jsonl", folder / f"{name}.json")
             made.log.write_bytes(b"".join(map(json_bytes, records)))
@@ -102,7 +103,7 @@ class Corpus:
             transcript = load_transcript(log)
             if not isinstance(transcript, ClaudeCodeLog):
                 continue
-            records = transcript._log
+            records = list(map(json.loads, log.read_bytes().splitlines()))
             ids = {record["uuid"] for record in records if "uuid" in record}
             if ids & seen or any(r.get("subtype") == "compact_boundary" for r in records):
                 continue
@@ -127,9 +128,13 @@ def _chained(records: list[Json]) -> list[Json]:
     return chained
 
 
+def _loaded(records: list[Json]) -> Transcript:
+    return load_transcript(io.BytesIO(b"".join(map(json_bytes, records))))
+
+
 def _cut(records: list[Json], tokens: int) -> list[Json]:
-    last = opening(_formats.read(ClaudeCodeLog(records, None).messages), tokens)[-1]
-    return records[: next(i for i, r in enumerate(records, 1) if r.get("message") is last)]
+    last = opening(_formats.read(_loaded(records).messages), tokens)[-1]
+    return records[: next(i for i, r in enumerate(records, 1) if r.get("message") == last)]
 
 
 def _earlier(sessions: list[list[Json]], live: list[Json]) -> Iterator[Json]:

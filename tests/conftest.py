@@ -20,6 +20,8 @@ def state_dir(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CTXJEV_STATE_DIR", str(home / "ctxjev"))
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "claude"))
+    monkeypatch.setenv("CODEX_HOME", str(home / "codex"))
     return home / "ctxjev"
 
 

@@ -1,5 +1,6 @@
 """`ctxjev compact` and `ctxjev recall`."""
 
+import gzip
 import json
 import re
 import shlex
@@ -9,7 +10,7 @@ from click.testing import CliRunner
 
 from ctxjev_cli.main import cli
 from ctxjev_core.archive import Archive
-from ctxjev_core.errors import FormatError, OptionError, RecallError
+from ctxjev_core.errors import OptionError, RecallError
 from ctxjev_core.transcripts import load_transcript
 from tests.histories import (
     ROLLOUT_NAME,
@@ -124,9 +125,55 @@ def test_the_report_mentions_a_torn_last_line(command, tmp_path):
     assert "the last, is incomplete" in ctxjev(command, log).output
 
 
-def test_a_history_without_tool_calls_is_refused():
-    with pytest.raises(FormatError, match="no structured tool calls"):
-        ctxjev("compact", "-", stdin=json.dumps(anthropic(["Hi.", Reply("Action: ls")])))
+def test_a_history_with_nothing_to_cut_comes_back_with_a_note():
+    messages = anthropic(["Hi.", Reply("Hello.")])
+
+    run = ctxjev("compact", "-", stdin=json.dumps(messages))
+
+    assert json.loads(run.stdout) == messages
+    assert "Note: this history has no tool calls" in run.stderr
+
+
+@pytest.mark.parametrize("flag", ["--out", "--html"])
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("other.jsonl", jsonl(claude_code_log(session())), "is a Claude Code session"),
+        ("other.html", jsonl(codex_rollout(session()))[:-9], "is a Codex session"),
+        ("other.jsonl.gz", gzip.compress(jsonl(codex_rollout(session()))), "is a Codex session"),
+        ("notes.md", b"My notes", "exists and is not"),
+    ],
+    ids=range(4),
+)
+def test_an_output_never_replaces_a_session_or_an_unlike_file(
+    flag, name, data, cause, history, tmp_path, state_dir
+):
+    (tmp_path / "link").symlink_to(saved(tmp_path / name, data))
+
+    with pytest.raises(OptionError, match=cause):
+        ctxjev("compact", history, flag, tmp_path / "link")
+
+    assert (tmp_path / name).read_bytes() == data
+    assert not state_dir.exists()
+
+
+def test_an_earlier_copy_can_be_replaced_until_it_has_been_resumed(tmp_path):
+    log, out = saved(tmp_path / "a.jsonl", jsonl(claude_code_log(session()))), tmp_path / "b.jsonl"
+
+    assert "was replaced" not in ctxjev("compact", log, "--out", out).stderr
+    assert "was replaced" in ctxjev("compact", log, "--out", out).stderr
+    saved(out, out.read_bytes() + jsonl(claude_code_log(["More."], prefix="more")))
+    with pytest.raises(OptionError, match="never overwritten"):
+        ctxjev("compact", log, "--out", out)
+
+
+def test_a_rollout_that_codex_cannot_find_comes_with_a_hint(tmp_path):
+    log = saved(tmp_path / ROLLOUT_NAME, jsonl(codex_rollout(session())))
+
+    report = ctxjev("compact", log).stderr
+
+    assert "move it under Codex's sessions folder" in report
+    assert "Resume with: codex resume" in report
 
 
 @pytest.mark.parametrize("command", ["compact", "prune"])
@@ -144,7 +191,7 @@ def test_out_cannot_be_the_input_under_any_name(command, alias, history, tmp_pat
 
 @pytest.mark.parametrize("flags", [["compact"], ["compact", "--dry-run"], ["analyze"], ["prune"]])
 def test_history_text_cannot_drive_the_terminal(flags, tmp_path):
-    text = "\x1b[2J\x1b]0;title\x07\x9b\r\u202e[/bold][link=x]"
+    text = "\x1b[2J\x1b]0;title\x07\x9b\r\u202e\u200f\u061c[/bold][link=x]"
     tool = Tool(text, {"file_path": text}, text + lines("a", 300), id=text)
     path = saved(tmp_path / "a.json", json.dumps(anthropic(session(text, Reply(tool)))).encode())
 

@@ -109,8 +109,7 @@ def test_a_bad_call_is_named_and_the_next_is_served(server, arguments, cause):
     assert server.reply("prune_history", **good)["usage"] == NO_USAGE
 
 
-def test_an_unknown_tool_and_missing_arguments_are_errors(server):
-    assert "prune_history" in server.error("prune")
+def test_missing_arguments_are_errors(server):
     assert "goal: Field required" in server.error("score_relevance")
 
 

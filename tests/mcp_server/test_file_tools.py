@@ -3,12 +3,14 @@ import os
 import re
 from pathlib import Path
 
+import mcp
 import pytest
 
 from ctxjev_core.errors import StorageError
 from ctxjev_mcp.project import Project
 from tests.histories import (
     ROLLOUT_NAME,
+    SESSION_ID,
     Reply,
     anthropic,
     bash,
@@ -103,19 +105,23 @@ def test_the_projects_own_session_becomes_one_to_resume(server, home, project, s
     assert reply["resume"].startswith(host)
 
 
-def test_without_a_path_it_analyzes_the_projects_newest_session(server, home, project):
+def test_without_a_path_it_takes_the_projects_newest_session(server, home, project):
     own, other = codex_session(home, project), codex_session(home, home / "other")
     os.utime(own, (2**32, 2**32))
     os.utime(other, (2**33, 2**33))
 
     assert server.reply("analyze_transcript")["path"] == str(own)
+    assert server.reply("compact_transcript")["path"] == str(own)
+    assert server.reply("analyze_transcript", path=SESSION_ID[:8])["path"] == str(own)
 
 
 @pytest.mark.parametrize("tool", ["analyze_transcript", "compact_transcript"])
 def test_files_of_other_projects_are_refused_however_they_are_named(server, home, project, tool):
     outside = saved(home / "other/chat.json")
     (project / f"{tool}.json").symlink_to(outside)
+    (project / f"{tool}-loop").symlink_to(f"{tool}-loop")
     paths = [
+        f"{tool}-loop/../{tool}.json",
         outside,
         "../other/chat.json",
         "~/other/chat.json",
@@ -128,6 +134,23 @@ def test_files_of_other_projects_are_refused_however_they_are_named(server, home
 
     for path in paths:
         assert OUTSIDE in server.error(tool, path=str(path))
+
+
+def test_a_session_of_a_project_with_a_like_name_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / ".claude"))
+    records = [{**r, "cwd": str(tmp_path / "a_b")} for r in claude_code_log(SCRIPT)]
+    log = saved(claude_session(tmp_path, tmp_path / "a_b"), jsonl(records))
+
+    assert Project(tmp_path / "a_b").transcript(str(log)) == log
+    with pytest.raises(StorageError, match=OUTSIDE):
+        Project(tmp_path / "a.b").transcript(str(log))
+
+
+def test_an_unknown_tool_is_an_error_of_the_protocol(server):
+    with pytest.raises(mcp.MCPError, match="no tool 'compact'") as raised:
+        server.error("compact")
+
+    assert raised.value.code == -32602
 
 
 def test_a_server_started_in_the_home_folder_does_not_reach_every_session(tmp_path, monkeypatch):

@@ -71,6 +71,23 @@ def test_the_model_is_the_latest_real_one():
     assert load(first + error).model == "claude-opus-5-5"
 
 
+@pytest.mark.parametrize("model", ["deepseek-v4-pro", "moonshotai/kimi-k2", "gpt-6.2"])
+def test_the_model_may_be_of_any_family(model):
+    assert load(claude_code_log(["Go.", Reply("Done.")], model=model)).model == model
+
+
+def test_different_records_with_one_id_are_both_kept():
+    first = turn("one")
+    second = turn("two", first)
+    second[0]["uuid"] = second[1]["parentUuid"] = first[0]["uuid"]
+
+    transcript = load(first + second)
+
+    assert said(first + second) == ["Ask one.", "Did one.", "Ask two.", "Did two."]
+    assert "share an id" in transcript.notices[0]
+    assert len({json.loads(line)["uuid"] for line in transcript.copy({}).data.splitlines()}) == 8
+
+
 def test_a_repeated_record_counts_once():
     assert said(turn("one") * 2) == ["Ask one.", "Did one."]
 
@@ -145,6 +162,37 @@ def test_the_tail_that_a_summary_preserved_follows_it(form):
     assert said(records) == expected
     assert said(copied(records)) == expected
     assert copied(records)[0]["compactMetadata"] == {}
+
+
+def test_a_tail_can_be_preserved_twice_and_can_name_a_record_that_was_never_written():
+    tail = turn("tail")
+    start = boundary(preservedMessages={"uuids": ["unwritten", *(r["uuid"] for r in tail)]})
+
+    assert said(tail + (start + summary()) * 2) == ["Summary.", "Ask tail.", "Did tail."]
+
+
+def test_a_subagents_compaction_does_not_end_the_main_context():
+    subagent = [{**record, "isSidechain": True} for record in boundary() + summary()]
+
+    assert said(turn("one") + subagent) == ["Ask one.", "Did one."]
+
+
+def test_a_copy_can_lose_whole_turns_and_hold_rewritten_text():
+    first = turn("one")
+    second = turn("two", attachment(first, type="file", content="x"))
+    transcript = load(first + attachment(first, type="file", content="x") + second)
+    attached = transcript.messages[4]
+    note = {"type": "text", "text": "A note."}
+    replacements = dict.fromkeys(range(1, 4)) | {
+        0: {"role": "user", "content": "Ask."},
+        4: {**attached, "content": [*attached["content"], note]},
+    }
+
+    copy = [json.loads(line) for line in transcript.copy(replacements).data.splitlines()]
+
+    assert said(copy) == ["Ask.", "A note.", "Ask two.", "Did two."]
+    assert copy[1]["attachment"] == {"type": "file", "content": "x"}
+    assert [r["parentUuid"] for r in copy] == [None, *(r["uuid"] for r in copy[:-1])]
 
 
 def test_rows_that_a_mod_copied_are_read_though_their_parents_are_older():

@@ -1,5 +1,6 @@
 """Codex rollouts: what is still in context, and the copy that resumes it."""
 
+import gzip
 import io
 import json
 
@@ -7,6 +8,7 @@ import pytest
 
 from ctxjev_core.errors import FormatError, OptionError
 from ctxjev_core.transcripts import load_transcript
+from ctxjev_core.transcripts.saving import save_copy
 from tests.histories import (
     ROLLOUT_NAME,
     SESSION_ID,
@@ -115,7 +117,37 @@ def test_the_copy_of_a_fork_stands_alone(fork):
 
 def test_the_copy_of_a_fork_cannot_overwrite_its_parent(fork, parent):
     with pytest.raises(OptionError, match="never overwritten"):
-        load_transcript(fork).copy({}, parent)
+        save_copy(load_transcript(fork), {}, parent)
+
+
+def test_a_fork_finds_a_parent_that_was_compressed(fork, parent):
+    parent.with_name(f"{parent.name}.gz").write_bytes(gzip.compress(parent.read_bytes()))
+    parent.unlink()
+
+    assert asked(load_transcript(fork)) == ["Ask one.", "Ask fork."]
+
+
+def test_a_fork_that_was_compacted_needs_its_parent_only_for_what_came_before(fork):
+    with fork.open("ab") as file:
+        file.write(jsonl([codex_record("compacted", message="Summary.")]))
+
+    transcript = load_transcript(fork)
+
+    assert (asked(transcript), transcript.model) == (["Summary."], "gpt-5.5")
+    assert asked(transcript.before_compaction()) == ["Ask one.", "Ask fork."]
+
+
+def test_a_message_that_loses_a_part_loses_that_parts_label():
+    parts = [{"type": "input_text", "text": text} for text in ("<environment>", "Go.")]
+    labels = {"content_item_kinds": ["environments.environment_context", "user.text"]}
+    item = {"role": "user", "content": parts, "internal_chat_message_metadata_passthrough": labels}
+    transcript = load([*codex_rollout([]), codex_record("response_item", **item)])
+    [message] = transcript.messages
+
+    copy = transcript.copy({0: {**message, "content": message["content"][1:]}})
+
+    written = records_of(copy)[-1]["payload"]["internal_chat_message_metadata_passthrough"]
+    assert written == {"content_item_kinds": ["user.text"]}
 
 
 def test_a_fork_whose_parent_is_gone_is_refused(fork, parent):

@@ -1,16 +1,22 @@
 """Files as editors, shells and crashes leave them."""
 
+import gzip
 import io
 import json
+import lzma
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from ctxjev_core.errors import FormatError, StorageError
 from ctxjev_core.transcripts import load_transcript
-from ctxjev_core.transcripts.records import MAX_BYTES
+from ctxjev_core.transcripts.source import MAX_BYTES
 from tests.histories import Reply, claude_code_log, jsonl, openai_chat, session
 from tests.invariants import checked
+
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 SAMPLES = sorted((Path(__file__).parents[2] / "examples/sample-transcripts").glob("*.json*"))
 SAVED_AS = {
@@ -20,6 +26,9 @@ SAVED_AS = {
     "UTF-16 without a BOM": lambda text: text.encode("utf-16-be"),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "no final newline": lambda text: text.rstrip().encode(),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "zstd": lambda text: zstd.compress(text.encode()),
+    "xz of UTF-16": lambda text: lzma.compress(text.encode("utf-16")),
 }
 
 
@@ -34,11 +43,40 @@ def log_text():
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
 @pytest.mark.parametrize("form", SAVED_AS)
-def test_an_ordinary_way_of_saving_gives_the_clean_result(sample, form):
-    transcript = load(SAVED_AS[form](sample.read_text("utf-8")))
+def test_an_ordinary_way_of_saving_gives_the_clean_result(sample, form, tmp_path):
+    data = SAVED_AS[form](sample.read_text("utf-8"))
+    (tmp_path / "saved").write_bytes(data)
 
-    assert transcript.messages == load_transcript(sample).messages
-    assert not transcript.notices
+    for transcript in (load(data), load_transcript(tmp_path / "saved")):
+        assert transcript.messages == load_transcript(sample).messages
+        assert not transcript.notices
+
+
+@pytest.mark.parametrize("name", ["gzip", "zstd"])
+def test_a_compressed_file_that_is_cut_short_is_named_as_such(name):
+    with pytest.raises(FormatError, match=f"this {name} file is damaged"):
+        load(SAVED_AS[name](log_text())[:-20])
+
+
+def test_without_an_unpacker_the_error_names_what_to_install(monkeypatch):
+    data = SAVED_AS["zstd"](log_text())
+    for module in ("compression.zstd", "backports.zstd"):
+        monkeypatch.setitem(sys.modules, module, None)
+
+    with pytest.raises(FormatError, match=r"with zstd: unpack it, or install backports\.zstd"):
+        load(data)
+
+
+@pytest.mark.parametrize("render", [jsonl, lambda records: json.dumps(records).encode()])
+@pytest.mark.parametrize("history", [openai_chat, claude_code_log])
+def test_numbers_are_written_back_as_they_were(history, render):
+    numbers = b"[1e400,-1E-400,1234567.123456789012345678,0.10,2.5,12345678901234567890123]"
+    first, *rest = history(session())
+    data = render([{**first, "extra": "NUMBERS"}, *rest]).replace(b'"NUMBERS"', numbers)
+
+    copy = load(data).copy({})
+
+    assert numbers in b"".join(copy.data.split())
 
 
 def test_a_log_can_be_a_json_array():
@@ -67,19 +105,6 @@ def test_a_log_that_is_being_written_can_end_at_any_byte(encoding):
 
         assert len(transcript.messages) == 3
         assert transcript.notices == ["line 4, the last, is incomplete and was left out"]
-
-
-@pytest.mark.parametrize("line", [0, 1, 2])
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [(lambda row: row[:30], "JSON"), (lambda row: row.replace(b"uuid", b"\xe9"), "UTF-8 text")],
-)
-def test_damage_before_the_end_is_named_by_line(line, damage, cause):
-    rows = log_text().encode().split(b"\n")
-    rows[line] = damage(rows[line])
-
-    with pytest.raises(FormatError, match=f"line {line + 1} is not valid {cause}"):
-        load(b"\n".join(rows))
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ctxjev_cli.streams import emit
 from ctxjev_core.transcripts import Transcript
+from ctxjev_core.transcripts.saving import save_copy
 
 
 def save(
@@ -22,24 +22,16 @@ def save(
 
     A report that takes stdout for itself gives `report_holds`, the messages to put in it.
     """
-    if transcript.host and transcript.path and not (out or replacements):
-        return {}  # a second session, the same as the first, would help nobody
-    copy = transcript.copy(replacements, out)
-    out = out or copy.path
-    if out is None or str(out) == "-":
+    is_session = transcript.host and transcript.path
+    if str(out) == "-" or not (out or is_session):
         if report_holds is not None:
             return {"messages": report_holds}
-        emit(copy.data)
+        emit(transcript.copy(replacements).data)
         return {}
-    emit(copy.data, out)
-    saved = {"out": str(out)}
-    if command := transcript.resume_command(copy, out):
-        saved["resume"] = shlex.join(command)
-    elif transcript.host:
-        name = copy.path.name if copy.path else f"rollout-<time>-{copy.session_id}.jsonl"
-        transcript.notices.append(f"to resume it, move it under Codex's sessions folder as {name}")
-        saved["resume"] = f"codex resume {copy.session_id}"
-    return saved
+    if not (saved := save_copy(transcript, replacements, out)):
+        return {}
+    transcript.notices += saved.notices
+    return {"out": str(saved.path)} | ({"resume": saved.resume} if saved.resume else {})
 
 
 def saved_lines(saved: dict[str, Any]) -> Iterator[str]:

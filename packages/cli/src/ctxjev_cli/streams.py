@@ -12,25 +12,26 @@ from typing import Any, TextIO
 import click
 
 from ctxjev_cli.terminal import harmless
-from ctxjev_core import estimate_tokens
 from ctxjev_core.errors import OptionError
-from ctxjev_core.files import write_private
+from ctxjev_core.files import reading
 from ctxjev_core.transcripts import Transcript, json_bytes, load_transcript
+from ctxjev_core.transcripts.saving import refuse_session_log, write_output
 
-file_argument = click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
 OUTPUT_PATH = click.Path(dir_okay=False, path_type=Path)
+
+_KINDS = {"JSON": (".json", (b"{", b"[")), "HTML": (".htm", (b"<",))}
 
 
 def load(file: Path) -> Transcript:
-    # The vocabulary loads first: short of memory, tiktoken would abort where Python can explain.
-    estimate_tokens("")
     return load_transcript(sys.stdin.buffer if str(file) == "-" else file)
 
 
-def refuse_overwriting(file: Path, *outputs: Path | None) -> None:
-    """No output may be the input, under any name, or another output."""
+def refuse_overwriting(file: Path, *, out: Path | None = None, html: Path | None = None) -> None:
+    """No output may be the input under any name, the other output, a session, or an unlike file."""
     # Resolved as `emit` will, for which `missing/../input` is a name of the input.
-    given = [Path(os.path.realpath(path)) for path in outputs if path and str(path) != "-"]
+    named = {"JSON": out, "HTML": html}.items()
+    outputs = {kind: Path(os.path.realpath(p)) for kind, p in named if p and str(p) != "-"}
+    given = list(outputs.values())
     if len(set(given)) < len(given):
         raise OptionError("two outputs are the same file")
     source = file_identity(sys.stdin if str(file) == "-" else file)
@@ -38,6 +39,19 @@ def refuse_overwriting(file: Path, *outputs: Path | None) -> None:
         if source and file_identity(output) == source:
             name = output if isinstance(output, Path) else "stdout"
             raise OptionError(f"{name} is the input, which is never overwritten")
+    for kind, path in outputs.items():
+        refuse_session_log(path)
+        if file_identity(path) not in (None, file_identity(sys.stdout)) and not _is_like(
+            kind, path
+        ):
+            raise OptionError(f"{path} exists and is not {kind}, so it is not overwritten")
+
+
+def _is_like(kind: str, path: Path) -> bool:
+    """Whether a file is empty, or could be an earlier output of this kind."""
+    suffix, openings = _KINDS[kind]
+    with reading(path), path.open("rb") as file:
+        return suffix in path.name.lower() or file.read(64).lstrip()[:1] in (b"", *openings)
 
 
 def file_identity(file: Path | TextIO) -> tuple[int, int] | None:
@@ -56,10 +70,8 @@ def emit(data: bytes, out: Path | None = None) -> None:
             data = harmless(data.decode("utf-8", "replace")).encode()
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
-    elif out.exists() and not out.is_file():  # a pipe or a device must not be replaced
-        out.write_bytes(data)
     else:
-        write_private(Path(os.path.realpath(out)), data)
+        write_output(out, data)
 
 
 def emit_json(value: Any) -> None:

@@ -15,6 +15,7 @@ _NAMES = {
     "_jobs.claude_code_entries": ("parse_claude_code_transcript", "resolve_claude_code_goal"),
     "_jobs.compact": ("acompact_messages", "compact_messages"),
     "_jobs.compact_result": ("CompactResult", "Decision"),
+    "_jobs.compact_transcript": ("compact_transcript",),
     "_jobs.prune": ("aprune_messages", "prune_messages"),
     "_jobs.prune_entries": (
         "PrunedEntries",

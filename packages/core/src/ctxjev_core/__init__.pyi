@@ -14,6 +14,7 @@ from ctxjev_core._jobs.compact import acompact_messages as acompact_messages
 from ctxjev_core._jobs.compact import compact_messages as compact_messages
 from ctxjev_core._jobs.compact_result import CompactResult as CompactResult
 from ctxjev_core._jobs.compact_result import Decision as Decision
+from ctxjev_core._jobs.compact_transcript import compact_transcript as compact_transcript
 from ctxjev_core._jobs.prune import aprune_messages as aprune_messages
 from ctxjev_core._jobs.prune import prune_messages as prune_messages
 from ctxjev_core._jobs.prune_entries import PrunedEntries as PrunedEntries

@@ -2,21 +2,35 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from ctxjev_core import PruningPolicy
+from ctxjev_core import SCORER_NAMES, PruningPolicy
 
 _DEFAULTS = PruningPolicy()
+
+
+def _known_scorer(name: str) -> str:
+    if name not in SCORER_NAMES:
+        raise ValueError(f"must be one of {', '.join(SCORER_NAMES)}")
+    return name
+
 
 Action = Literal["keep", "summarize", "drop"]
 Role = Literal["user", "assistant", "tool"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Goal = Annotated[str, Field(min_length=1, max_length=2_000, description="What the work is for.")]
-FilePath = Annotated[str, Field(min_length=1, max_length=4_096)]
+FilePath = Annotated[
+    Annotated[str, Field(min_length=1, max_length=4_096)] | None,
+    Field(description="A file, or a session's id. By default, this project's latest session."),
+]
 ScorerName = Annotated[
-    Literal["local", "recency", "reuse", "jev"],
-    Field(description="Only jev uses the network: it sends masked excerpts to TypeSafe."),
+    str,
+    AfterValidator(_known_scorer),
+    Field(
+        description="Only jev uses the network: it sends masked excerpts to TypeSafe.",
+        json_schema_extra={"enum": list(SCORER_NAMES)},
+    ),
 ]
 
 
@@ -58,7 +72,7 @@ class PruneArguments(ScoreArguments):
 
 
 class AnalyzeArguments(Arguments):
-    path: FilePath | None = Field(None, description="By default, this project's newest session.")
+    path: FilePath = None
     goal: Goal | None = None
     scorer: ScorerName = "local"
     limit: int = Field(20, ge=0, le=200, description="How many entries to list, largest first.")
@@ -66,7 +80,7 @@ class AnalyzeArguments(Arguments):
 
 
 class CompactArguments(Arguments):
-    path: FilePath
+    path: FilePath = None
     goal: Goal | None = None
     scorer: ScorerName = "reuse"
     target_tokens: int | None = Field(None, ge=0, description="The size to fit.")
@@ -139,6 +153,7 @@ class EntryRow(Reply):
 
 
 class FileReply(Reply):
+    path: FileText
     format: str
     scorer: str
     usage: Usage
@@ -146,7 +161,6 @@ class FileReply(Reply):
 
 
 class AnalyzeReply(FileReply):
-    path: FileText
     savings: Savings
     entries: list[EntryRow]
 

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
@@ -94,7 +94,8 @@ def build_server(folder: Path, *, jev_for_files: bool = False) -> Server[Any]:
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name not in offered:
-            return _failure(f"there is no tool {call.name!r:.80}; try {', '.join(offered)}")
+            cause = f"there is no tool {call.name!r:.80}; try {', '.join(offered)}"
+            raise MCPError(types.INVALID_PARAMS, cause)
         # In a thread, so that pings and other calls are answered during a long one.
         return await asyncio.to_thread(offered[call.name].call, call.arguments or {})
 

@@ -1,6 +1,5 @@
 """The five tools. A method's docstring is what the agent reads about it."""
 
-import shlex
 from functools import cached_property
 from typing import Any
 
@@ -9,16 +8,16 @@ from ctxjev_core import (
     CompactResult,
     PruningPolicy,
     analyze_history,
-    compact_messages,
+    compact_transcript,
     redact_secrets,
 )
 from ctxjev_core.archive import Archive
 from ctxjev_core.errors import OptionError
-from ctxjev_core.files import write_private
 from ctxjev_core.jev import Jev
 from ctxjev_core.transcripts import Transcript, load_transcript
+from ctxjev_core.transcripts.saving import save_copy
 from ctxjev_mcp import schemas
-from ctxjev_mcp.project import Project, unused_name
+from ctxjev_mcp.project import Project
 
 _EXCERPT_CHARS = 120
 
@@ -44,9 +43,8 @@ class Tools:
         """Show what fills the context of a transcript file: its largest entries, each with its
         tokens and a keep, summarize or drop verdict. Reads this project's Claude Code and Codex
         session logs, and Anthropic or OpenAI messages in a JSON file."""
-        scorer, project = self._file_scorer(given.scorer), self._project
-        path = project.transcript(given.path) if given.path else project.newest_session()
-        transcript = load_transcript(path)
+        scorer = self._file_scorer(given.scorer)
+        transcript = load_transcript(self._project.transcript(given.path))
         analysis = analyze_history(
             transcript.messages, given.goal or transcript.goal, scorer=scorer
         )
@@ -65,33 +63,23 @@ class Tools:
             for size, entry, decision in largest
         ]
         return schemas.AnalyzeReply.model_validate(
-            {**vars(analysis), **_about(transcript, analysis), "path": str(path), "entries": rows}
+            {**vars(analysis), **_about(transcript, analysis), "entries": rows}
         )
 
     def compact_transcript(self, given: schemas.CompactArguments) -> schemas.CompactReply:
-        """Write a compacted copy of a transcript file beside it: all text stays, older tool output
+        """Write a compacted copy of a transcript file, by default this project's latest session,
+        beside it: all text stays, older tool output
         shrinks to verbatim passages, and every cut can be recalled. A session log becomes a new
         session to resume. The original, and your current context, do not change."""
-        scorer, path = self._file_scorer(given.scorer), self._project.transcript(given.path)
-        transcript = load_transcript(path)
-        result = compact_messages(
-            transcript.messages,
-            given.goal or transcript.goal,
-            target_tokens=given.target_tokens,
-            keep=given.keep,
-            scorer=scorer,
-            model=transcript.model,
-            archive=Archive(),
-        )
+        scorer = self._file_scorer(given.scorer)
+        transcript = load_transcript(self._project.transcript(given.path))
+        options = given.model_dump(exclude={"path", "scorer"})
+        result = compact_transcript(transcript, scorer=scorer, archive=Archive(), **options)
         reply = {**vars(result), **_about(transcript, result), "cuts": len(result.cuts)}
-        if result.replacements:
-            # The agent does not choose the name, so it cannot plant a file that a program obeys.
-            copy = transcript.copy(result.replacements)
-            out = copy.path or unused_name(path)
-            write_private(out, copy.data, overwrite=False)
-            reply["out"] = str(out)
-            if command := transcript.resume_command(copy, out):
-                reply["resume"] = shlex.join(command)
+        # The agent does not choose the name, so it cannot plant a file that a program obeys.
+        if saved := save_copy(transcript, result.replacements):
+            reply |= {"out": str(saved.path), "resume": saved.resume}
+            reply["notices"] += saved.notices
         return schemas.CompactReply.model_validate(reply)
 
     def recall(self, given: schemas.RecallArguments) -> schemas.RecallReply:
@@ -124,4 +112,5 @@ class Tools:
 
 def _about(transcript: Transcript, result: Analysis | CompactResult) -> dict[str, Any]:
     notices = [*transcript.notices, *result.notices]
-    return {"format": transcript.host or result.format, "notices": notices}
+    kind = transcript.host or result.format
+    return {"path": str(transcript.path), "format": kind, "notices": notices}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,18 +12,19 @@ import click
 
 from ctxjev_cli.options.archive import archive_option
 from ctxjev_cli.options.scorer import Scoring, scorer_options
+from ctxjev_cli.options.session import SESSION_HELP, file_argument
 from ctxjev_cli.page import document, html_option
 from ctxjev_cli.page.compaction import of_compaction
 from ctxjev_cli.reports import compact as report
 from ctxjev_cli.saving import save
-from ctxjev_cli.streams import OUTPUT_PATH, emit_json, file_argument, load, refuse_overwriting
+from ctxjev_cli.streams import OUTPUT_PATH, emit_json, load, refuse_overwriting
 from ctxjev_cli.terminal import show
-from ctxjev_core import compact_messages
+from ctxjev_core import CompactResult, compact_transcript
 from ctxjev_core.archive import Archive
-from ctxjev_core.errors import FormatError, OptionError
+from ctxjev_core.errors import OptionError
 
 
-@click.command()
+@click.command(epilog=SESSION_HELP)
 @file_argument
 @click.option("--target-tokens", type=click.IntRange(min=0), metavar="N", help="The size to fit.")
 @click.option(
@@ -40,8 +43,10 @@ from ctxjev_core.errors import FormatError, OptionError
     metavar="N",
     help="How many of the latest model responses stay untouched, with their results.",
 )
-@click.option("--pin", multiple=True, metavar="ID", help="A call id or tool name to leave whole.")
-@click.option("--model", help="The model that will read it.  [default: the one that FILE names]")
+@click.option(
+    "--pin", multiple=True, metavar="NAME", help="A call id, tool name or glob to leave whole."
+)
+@click.option("--model", help="The model that will read it.  [default: the one in SESSION]")
 @click.option(
     "--thinking",
     type=click.Choice(["auto", "strip", "keep"]),
@@ -63,9 +68,7 @@ from ctxjev_core.errors import FormatError, OptionError
 @html_option
 def compact(
     file: Path,
-    goal: str | None,
     scoring: Scoring,
-    model: str | None,
     out: Path | None,
     archive: Path | None,
     dry_run: bool,
@@ -73,32 +76,23 @@ def compact(
     html: Path | None,
     **options: Any,
 ) -> None:
-    """Shrink the tool traffic in FILE (- for stdin) to what the agent is likely to need.
+    """Shrink the tool traffic in SESSION to what the agent is likely to need.
 
     Messages go to stdout. A Claude Code or Codex session log becomes a new session beside the
-    original. Either way the cuts are archived for `ctxjev recall`, and FILE is never changed.
+    original. Either way the cuts are archived for `ctxjev recall`, and the input is never changed.
     """
-    refuse_overwriting(file, out, html)
+    refuse_overwriting(file, out=out, html=html)
     transcript = load(file)
     store = Archive(archive)
     job = partial(
-        compact_messages,
-        transcript.messages,
-        goal or transcript.goal,
-        model=model or transcript.model,
+        compact_transcript,
+        transcript,
         archive=None if dry_run or scoring.show_requests else store,
         recallable=True,
         **options,
     )
     result = scoring.run(job)
-    if not any(decision.role == "tool" for decision in result.decisions):
-        raise FormatError("this history has no structured tool calls, and compact cuts only those")
-    calls = (decision for decision in result.decisions if decision.role == "tool")
-    known = {
-        name for c in calls for name in (c.entry_id, c.entry_id.removeprefix("tool:"), c.tool_name)
-    }
-    if mistyped := [name for name in options["pin"] if name not in known]:
-        raise OptionError(f"--pin {mistyped[0]} is not the id or the tool of any call here")
+    _refuse_unmatched(options["pin"], result)
     if html:
         place = store if archive else None
         document.write(html, of_compaction(transcript, result, dry_run=dry_run, archive=place))
@@ -112,3 +106,13 @@ def compact(
         emit_json({**report.as_json(transcript, result), **saved})
     else:
         show(report.lines(transcript, result, saved, dry_run=dry_run), stderr=True)
+
+
+def _refuse_unmatched(pins: Sequence[str], result: CompactResult) -> None:
+    """A mistyped pin would let go of the very call that it was meant to keep."""
+    calls = [decision for decision in result.decisions if decision.role == "tool"]
+    ids = {name for call in calls for name in (call.entry_id, call.entry_id.removeprefix("tool:"))}
+    names = ids | {call.tool_name for call in calls if call.tool_name}
+    for pin in pins:
+        if pin not in names and not any(fnmatchcase(name, pin) for name in names):
+            raise OptionError(f"--pin {pin} is not the id or the tool of any call here")

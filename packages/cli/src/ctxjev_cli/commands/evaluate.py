@@ -12,7 +12,7 @@ from ctxjev_cli.streams import emit_json
 from ctxjev_cli.terminal import printable, show
 from ctxjev_core import evaluation
 from ctxjev_core.errors import FormatError
-from ctxjev_core.files import claude_home, codex_home
+from ctxjev_core.transcripts.sessions import session_folders
 
 _SKIPPED_SHOWN = 3
 
@@ -32,9 +32,9 @@ def evaluate(paths: tuple[Path, ...], keep: float, as_json: bool) -> None:
     """Replay your own sessions offline, and see what each pruner would have kept.
 
     Each PATH is a log or a folder of logs; by default, the session folders of Claude Code and
-    Codex. Nothing is written or sent.
+    Codex. Copies that ctxjev made are left out. Nothing is written or sent.
     """
-    defaults = (claude_home() / "projects", codex_home() / "sessions")
+    defaults = session_folders()
     logs = evaluation.logs_under(paths or filter(Path.is_dir, defaults))
     if not logs:
         raise FormatError(f"no session logs in {' or '.join(map(str, paths or defaults))}")

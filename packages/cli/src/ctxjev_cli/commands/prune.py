@@ -8,23 +8,24 @@ from typing import Any
 import click
 
 from ctxjev_cli.options.prune import prune_options, run
+from ctxjev_cli.options.session import SESSION_HELP, file_argument
 from ctxjev_cli.reports.prune import outcome
 from ctxjev_cli.saving import save, saved_lines
-from ctxjev_cli.streams import OUTPUT_PATH, file_argument, load, refuse_overwriting
+from ctxjev_cli.streams import OUTPUT_PATH, load, refuse_overwriting
 from ctxjev_cli.terminal import harmless
 
 
-@click.command()
+@click.command(epilog=SESSION_HELP)
 @file_argument
 @prune_options
 @click.option("--out", type=OUTPUT_PATH, help="Where to write the result.")
 def prune(file: Path, out: Path | None, **flags: Any) -> None:
-    """Remove the entries of FILE (- for stdin) that score low. They cannot be recalled.
+    """Remove the entries of SESSION that score low. They cannot be recalled.
 
     The result goes to stdout. A Claude Code or Codex session log becomes a new session beside the
-    original. FILE is never changed.
+    original, which is never changed.
     """
-    refuse_overwriting(file, out)
+    refuse_overwriting(file, out=out)
     transcript = load(file)
     analysis, pruned = run(transcript, flags)
     saved = save(transcript, pruned.replacements, out)

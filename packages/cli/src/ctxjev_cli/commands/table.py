@@ -23,6 +23,7 @@ COMMANDS = {
     "eval": Listed("evaluate", "See what each pruner would keep of your sessions.", is_brief=False),
     "prune": Listed("prune", "Remove the entries that score low."),
     "recall": Listed("recall", "Print something that was cut, exactly as it was."),
+    "sessions": Listed("sessions", "List this project's sessions."),
 }
 
 

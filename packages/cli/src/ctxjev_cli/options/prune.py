@@ -51,7 +51,7 @@ def _switch(flag: str, text: str) -> Any:
 
 def prune_options(command: Command) -> Command:
     options = (
-        click.option("--goal", help="What the agent is after.  [default: taken from FILE]"),
+        click.option("--goal", help="What the agent is after.  [default: taken from SESSION]"),
         scorer_options(default="recency"),
         _switch("--offline", "The same as --scorer local."),
         _share("--drop-below", "Drop what scores less.  [default: 0.3]"),

@@ -16,11 +16,12 @@ from ctxjev_core._understand.parts import Part
 from ctxjev_core.errors import CtxjevError, StorageError
 from ctxjev_core.evaluation.facts import facts_in
 from ctxjev_core.transcripts import Transcript, load_transcript
+from ctxjev_core.transcripts.sessions import LOG_SUFFIXES
 
 MIN_HISTORY_TOKENS = 20_000
 HORIZON_CALLS = 40
 _MIN_FACTS = 3
-_LOG_SUFFIXES = (".jsonl", ".json", ".traj")
+_LOG_SUFFIXES = (*LOG_SUFFIXES, ".json", ".traj")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def logs_under(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise StorageError(f"cannot read {path}: No such file or directory")
-        inside = (file for file in sorted(path.rglob("*")) if file.suffix in _LOG_SUFFIXES)
+        inside = (file for file in sorted(path.rglob("*")) if file.name.endswith(_LOG_SUFFIXES))
         found += filter(Path.is_file, inside) if path.is_dir() else [path]
     return list(dict.fromkeys(found))
 
@@ -48,7 +49,8 @@ def distinct_runs(
 ) -> Iterator[tuple[Path, History]]:
     """Each stretch between a host's compactions, since the agent never saw two at once.
 
-    A fork or a copy repeats a run, which counts once. `skipped` collects the unreadable logs.
+    A run that a fork repeats counts once, and one that ctxjev has cut not at all. `skipped`
+    collects the unreadable logs.
     """
     seen: set[tuple[str, str]] = set()
     for log in logs:
@@ -57,7 +59,7 @@ def distinct_runs(
             while transcript:
                 run = _formats.read(transcript.messages)
                 opening = next(((call.call_id, call.output) for call in run.calls), None)
-                if opening and opening not in seen:
+                if opening and opening not in seen and not transcript.is_copy:
                     seen.add(opening)
                     yield log, run
                 transcript = transcript.before_compaction()

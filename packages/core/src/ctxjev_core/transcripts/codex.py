@@ -2,42 +2,57 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
-from ctxjev_core._history.steps import Replacements, replace_messages
-from ctxjev_core.errors import FormatError, OptionError
-from ctxjev_core.transcripts.records import opened, parse
-from ctxjev_core.transcripts.transcript import Copy, Record, SessionLog, Transcript, json_bytes
+from ctxjev_core._history.steps import Message, Replacements, replace_messages
+from ctxjev_core.errors import FormatError
+from ctxjev_core.files import codex_home
+from ctxjev_core.transcripts.log import SessionLog
+from ctxjev_core.transcripts.records import Record, records_in
+from ctxjev_core.transcripts.source import Source, of_file
+from ctxjev_core.transcripts.transcript import Copy
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ROLLOUT_NAME = re.compile(rf"(rollout-[0-9-]{{10}}T[0-9-]{{8}})-({_UUID})\.jsonl")
 _READ_TYPES = ("session_meta", "response_item", "compacted", "turn_context", "event_msg")
+_PART_LABELS = "internal_chat_message_metadata_passthrough"
 
 
 class CodexRollout(SessionLog):
     host = "Codex"
 
-    def _read(self, records: list[Record]) -> None:
-        self._meta = next((r for r in records if r.get("type") == "session_meta"), None)
-        self._ancestors: list[Path] = []
-        while parent := _parent(records, self.path, self._ancestors):
-            self._ancestors.append(parent[0])
-            records = parent[1] + records
-        start = max((i for i, r in enumerate(records) if r.get("type") == "compacted"), default=0)
-        self._earlier = records[:start]
-        contexts = [r for r in records if r.get("type") == "turn_context"]
-        self.model = contexts[-1]["payload"].get("model") if contexts else None
-        self._records = _without_rolled_back(records[start:])
+    def _read(self, source: Source, end: int) -> None:
+        self._meta = _meta_of(source)
+        lineage = [(source, end)]
+        records = self._stretch(source, end)
+        while not self._earlier and (parent := _parent(lineage)):
+            lineage.append(parent)
+            records = self._stretch(*parent) + records
+        contexts = (
+            record["payload"]
+            for each, stop in lineage
+            for _, record in records_in(each.lines_backwards(stop, b'"turn_context"'))
+            if record.get("type") == "turn_context"
+        )
+        self._context: Record = next(contexts, {})
+        self.model = self._context.get("model")
+        self._records = _without_rolled_back(records)
         for record in self._records:
             if record.get("type") == "compacted":
                 record["payload"]["replacement_history"] = _summary_items(record["payload"])
                 self.messages += record["payload"]["replacement_history"]
-            elif record.get("type") == "response_item":
-                self.messages.append(record["payload"])
+            elif (message := self.message_in(record)) is not None:
+                self.messages.append(message)
+
+    def _stretch(self, source: Source, end: int) -> list[Record]:
+        def is_compaction(record: Record) -> bool:
+            return record.get("type") == "compacted"
+
+        return list(self._since_compaction(source, end, b'"compacted"', is_compaction))
 
     @staticmethod
     def owns(record: Record) -> bool:
@@ -47,19 +62,21 @@ class CodexRollout(SessionLog):
     def is_well_formed(record: Record) -> bool:
         return record.get("type") not in _READ_TYPES or isinstance(record.get("payload"), dict)
 
-    def before_compaction(self) -> Transcript | None:
-        return CodexRollout(self._earlier, self.path) if self._earlier else None
+    @staticmethod
+    def message_in(record: Record) -> Message | None:
+        return record["payload"] if record.get("type") == "response_item" else None
 
     def copy(self, replacements: Replacements, out: Path | None = None) -> Copy:
-        if self._meta is None:
-            raise FormatError("this Codex rollout has no session_meta record")
-        if out and os.path.realpath(out) in map(os.path.realpath, self._ancestors):
-            raise OptionError(f"{out} is the rollout that this one forks, and is never overwritten")
         named = out and _ROLLOUT_NAME.fullmatch(out.name)
         session_id = named[2] if named else str(uuid.uuid4())
-        meta = {k: v for k, v in self._meta["payload"].items() if k != "history_base"}
+        replacements = {
+            index: new and _relabelled(self.messages[index], new)
+            for index, new in replacements.items()
+        }
+        head = self._meta or self._stand_in_meta(session_id)
+        meta = {k: v for k, v in head["payload"].items() if k != "history_base"}
         old_id = meta.get("id")
-        kept, index = [{**self._meta, "payload": meta}], 0
+        kept, index = [{**head, "payload": meta}], 0
         for record in self._records:
             kind, payload = record.get("type"), record.get("payload")
             if kind == "response_item":
@@ -77,17 +94,65 @@ class CodexRollout(SessionLog):
             if not is_history and isinstance(record["payload"], dict):
                 fields = record["payload"].items()
                 record["payload"] = {k: session_id if v and v == old_id else v for k, v in fields}
-        found = self.path and _ROLLOUT_NAME.fullmatch(self.path.name)
+        found = self.path and _ROLLOUT_NAME.match(self.path.name)
         started = re.sub(r"[^0-9T-]", "-", str(meta.get("timestamp"))[:19])
         name = f"{found[1] if found else f'rollout-{started}'}-{session_id}.jsonl"
-        return Copy(
-            b"".join(map(json_bytes, kept)), self.path and self.path.with_name(name), session_id
+        return Copy(self._copy_data(kept), self.path and self.path.with_name(name), session_id)
+
+    def _stand_in_meta(self, session_id: str) -> Record:
+        """The least that Codex needs in place of a first line that is damaged or lost."""
+        started = next((r["timestamp"] for r in self._records if "timestamp" in r), None)
+        if not (started and self._context.get("cwd")):
+            raise FormatError("this Codex rollout has no session_meta record")
+        payload = {"id": session_id, "timestamp": started, "cwd": self._context["cwd"]}
+        payload |= {"originator": "ctxjev", "cli_version": ""}
+        return {"timestamp": started, "type": "session_meta", "payload": payload}
+
+    def resume_command(self, copy: Copy, saved_at: Path) -> list[str]:
+        return ["codex", "resume", str(copy.session_id)]
+
+    def resume_hint(self, copy: Copy, saved_at: Path) -> str | None:
+        """Codex finds a rollout only by its name, under its own `sessions` folder."""
+        if _ROLLOUT_NAME.fullmatch(saved_at.name) and _sessions_folder(saved_at):
+            return None
+        name = copy.path.name if copy.path else f"rollout-<time>-{copy.session_id}.jsonl"
+        return f"to resume it, move it under Codex's sessions folder as {name}"
+
+    home = staticmethod(codex_home)
+
+    @classmethod
+    def folder(cls) -> Path:
+        return cls.home() / "sessions"
+
+    @classmethod
+    def files(cls, project: Path | None) -> Iterable[Path]:
+        return cls.folder().glob("**/rollout-*.jsonl*")
+
+    @classmethod
+    def belongs_to(cls, project: Path, path: Path, opening: Iterable[Record]) -> bool:
+        """Codex files all rollouts together, and names the project in the first line."""
+        if not path.is_relative_to(os.path.realpath(cls.folder())):
+            return False
+        named = (record["payload"].get("cwd") for record in opening if _is_setting(record))
+        folder = next(named, None)
+        return (
+            isinstance(folder, str)
+            and "\0" not in folder
+            and Path(os.path.realpath(folder)) == project
         )
 
-    def resume_command(self, copy: Copy, saved_at: Path) -> list[str] | None:
-        """Codex finds a rollout only by its name, under its own `sessions` folder."""
-        findable = _ROLLOUT_NAME.fullmatch(saved_at.name) and _sessions_folder(saved_at)
-        return ["codex", "resume", str(copy.session_id)] if findable else None
+    @staticmethod
+    def id_of(path: Path) -> str:
+        return found[2] if (found := _ROLLOUT_NAME.match(path.name)) else path.stem
+
+    @staticmethod
+    def is_subagent(first: Record) -> bool:
+        source = first["payload"].get("source")
+        return isinstance(source, dict) and "subagent" in source
+
+
+def _is_setting(record: Record) -> bool:
+    return record.get("type") in ("session_meta", "turn_context")
 
 
 def _event(record: Record) -> str | None:
@@ -110,6 +175,23 @@ def _replaced_summary(compacted: Record, replacements: Replacements) -> tuple[Re
     return payload, len(items)
 
 
+def _relabelled(old: Message, new: Message) -> Message:
+    """Codex labels each part of a message as the user's or its own, by position."""
+    labels = new.get(_PART_LABELS)
+    kinds = labels.get("content_item_kinds") if isinstance(labels, dict) else None
+    before, after = old.get("content"), new.get("content")
+    if not (labels and kinds and isinstance(before, list) and isinstance(after, list)):
+        return new
+    if len(before) == len(after):
+        return new
+    # A part that was rewritten or added takes the label of the first that is no longer there.
+    kind_of = {id(part): kind for part, kind in zip(before, kinds)}
+    staying = set(map(id, after))
+    other = next((kind for part, kind in kind_of.items() if part not in staying), kinds[-1])
+    kinds = [kind_of.get(id(part), other) for part in after]
+    return {**new, _PART_LABELS: {**labels, "content_item_kinds": kinds}}
+
+
 def _without_rolled_back(records: list[Record]) -> list[Record]:
     """Going back to an earlier prompt leaves the later turns in the file."""
     kept: list[Record] = []
@@ -129,28 +211,29 @@ def _sessions_folder(path: Path) -> Path | None:
     return next((f for f in folders if f.name in ("sessions", "archived_sessions")), None)
 
 
-def _parent(
-    records: list[Record], path: Path | None, visited: list[Path]
-) -> tuple[Path, list[Record]] | None:
+def _meta_of(source: Source) -> Record | None:
+    opening = (record for _, record in records_in(source.lines(source.start, source.size)))
+    first = next(filter(CodexRollout.owns, opening), {})
+    return first if first.get("type") == "session_meta" else None
+
+
+def _parent(lineage: list[tuple[Source, int]]) -> tuple[Source, int] | None:
     """A fork's file holds none of its parent's history, only where that history ends."""
-    is_meta = records[0].get("type") == "session_meta"
-    base = records[0]["payload"].get("history_base") if is_meta else None
-    if not base or any(record.get("type") == "compacted" for record in records):
+    fork = lineage[-1][0]
+    meta = _meta_of(fork)
+    if not (base := meta and meta["payload"].get("history_base")):
         return None
     thread = str(base.get("thread_id"))
     candidates: list[Path] = []
-    if path and re.fullmatch(_UUID, thread):
-        name, sessions = f"rollout-*-{thread}.jsonl", _sessions_folder(path)
-        candidates += path.parent.glob(name)
-        candidates += sessions.parent.glob(f"*sessions/**/{name}") if sessions else ()
-    if not candidates or candidates[0] in visited:
+    if fork.path and re.fullmatch(_UUID, thread):
+        name, sessions = f"rollout-*-{thread}.jsonl*", _sessions_folder(fork.path)
+        candidates += sorted(fork.path.parent.glob(name))
+        candidates += sorted(sessions.parent.glob(f"*sessions/**/{name}")) if sessions else ()
+    if not candidates or any(candidates[0] == source.path for source, _ in lineage):
         raise FormatError(f"this rollout is a fork of {thread[:40]!r}, whose rollout was not found")
-    with opened(candidates[0]) as file:
-        data, end = file.read(), base.get("end_byte_offset")
-    try:
-        inherited = parse(io.BytesIO(data[:end]))
-        if inherited.notices or len(data) < (end or 0):
-            raise FormatError("it has changed since the fork")
-    except FormatError as error:
-        raise FormatError(f"cannot read {candidates[0]}, which this one forks: {error}") from None
-    return candidates[0], inherited.values
+    parent = of_file(candidates[0])
+    end = base.get("end_byte_offset") or parent.size
+    if end > parent.size or (end < parent.size and parent.read(end - 1, end) != b"\n"):
+        cause = "it has changed since the fork"
+        raise FormatError(f"cannot read {candidates[0]}, which this one forks: {cause}")
+    return parent, end

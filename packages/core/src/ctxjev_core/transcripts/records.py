@@ -1,146 +1,159 @@
-"""Bytes to JSON values, with damage named by line."""
+"""The JSON values in a source, with damage named by line."""
 
 from __future__ import annotations
 
-import codecs
-import io
 import json
-import os
-import stat
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
-from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any
 
 from ctxjev_core.errors import FormatError
-from ctxjev_core.files import reading
+from ctxjev_core.transcripts.json_text import DECODER
+from ctxjev_core.transcripts.source import MAX_BYTES, TOO_LARGE, Source
 
-MAX_BYTES = 200_000_000
-_CHUNK_BYTES = 1 << 18
-_BATCH_BYTES = 1 << 16
-_TOO_LARGE = f"the input is over the limit of {MAX_BYTES // 10**6} MB"
+Record = dict[str, Any]
 
-
-class Parsed(NamedTuple):
-    values: list[Any]
-    """A document's one value, or a log's value for each line."""
-    lines: list[int]
-    """The line of each value of a log; empty for a document."""
-    notices: list[str]
+_BLANK = b" \t\r\n\0"
+_GAP = re.compile(r"[ \t\r\n\0]*")
+_OBJECT_START = re.compile(r'\{"\w+": ?')
+_RESTARTS_TRIED = 100
+_LINES_NAMED = 5
 
 
-def buffered(stream: BinaryIO) -> BinaryIO:
-    """All of a stream, in memory, where it can be read again."""
-    buffer = io.BytesIO()
-    while chunk := stream.read(_CHUNK_BYTES):
-        if buffer.tell() + len(chunk) > MAX_BYTES:
-            raise FormatError(_TOO_LARGE)
-        buffer.write(chunk)
-    buffer.seek(0)
-    return buffer
+class _NotJsonError(FormatError):
+    """Damage that a crash could explain."""
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[BinaryIO]:
-    with reading(path), path.open("rb", _CHUNK_BYTES) as file:
-        status = os.fstat(file.fileno())
-        if status.st_size > MAX_BYTES:
-            raise FormatError(_TOO_LARGE)
-        yield file if stat.S_ISREG(status.st_mode) else buffered(file)
-
-
-def parse(stream: BinaryIO) -> Parsed:
-    """`stream` comes from `opened` or `buffered`."""
-    stream = _as_utf8(stream)
-    start = stream.tell()
-    first = _next_filled_line(stream)
-    if not first:
+def document(source: Source) -> Any:
+    """The whole source as one value."""
+    if source.size > MAX_BYTES:
+        raise FormatError(f"the input is {TOO_LARGE}")
+    data = source.read(source.start, source.size).rstrip(b"\0")
+    if data.isspace() or not data:
         raise FormatError("the input is empty")
-    # A log has an object on each line, while a document that spans lines opens with less.
-    is_log = first.startswith(b"{") and _next_filled_line(stream) and _is_json(first)
-    stream.seek(start)
-    return _parse_log(stream) if is_log else Parsed([_value(stream.read(), 1)], [], [])
+    return _value(data, source, source.start)
 
 
-def _as_utf8(stream: BinaryIO) -> BinaryIO:
-    encoding = json.detect_encoding(stream.read(4))
-    stream.seek(len(codecs.BOM_UTF8) if encoding == "utf-8-sig" else 0)
-    if encoding.startswith("utf-8"):
-        return stream
-    try:
-        # Incremental, since a log that is being written can end inside a character.
-        text = codecs.getincrementaldecoder(encoding)("surrogatepass").decode(stream.read())
-    except UnicodeDecodeError:
-        raise FormatError(f"the input is not valid {encoding.upper()} text") from None
-    return io.BytesIO(text.encode("utf-8", "surrogatepass"))
+def has_value_lines(source: Source) -> bool:
+    """Whether there is an object on each line. A document that spans lines opens with less."""
+    filled = (line for _, line in source.lines(source.start, source.size) if line.strip(_BLANK))
+    first, second = next(filled, b""), next(filled, b"")
+    return bool(second) and first.lstrip(_BLANK).startswith(b"{") and bool(_split(first)[0])
 
 
-def _next_filled_line(lines: Iterable[bytes]) -> bytes:
-    return next(filter(None, map(bytes.strip, lines)), b"")
+def records_in(lines: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, Record]]:
+    """The objects that can be read, each with its line's offset. Damage is passed over."""
+    for offset, line in lines:
+        if b"}" in line:
+            yield from ((offset, record) for record in _split(line)[0])
 
 
-def _is_json(line: bytes) -> bool:
-    try:
-        _value(line, 1)
-    except FormatError:
-        return False
-    return True
+class Lines:
+    """The values on a range of lines. `notices` says what damage was met.
 
+    A host goes on after a line that a crash tore, and so does this, if it is `lenient`. Otherwise
+    only the last line may be torn.
+    """
 
-def _parse_log(stream: BinaryIO) -> Parsed:
-    """In batches: decoded whole, one emoji would make the text take four times the memory."""
-    log, end = Parsed([], [], []), 1
-    while not log.notices and (batch := stream.readlines(_BATCH_BYTES)):
-        start, end = end, end + len(batch)
-        if values := _all_at_once(batch):
-            log.values.extend(values)
-            log.lines.extend(range(start, end))
-        else:
-            _add_one_by_one(log, iter(batch), start, stream)
-    return log
+    def __init__(self, source: Source, start: int, end: int, *, lenient: bool) -> None:
+        self._source, self._start, self._end, self._lenient = source, start, end, lenient
+        self._damaged: list[int] = []
+        self._last_is_torn = False
 
+    def __iter__(self) -> Iterator[tuple[int, Any]]:
+        """Each value with its line's offset."""
+        for offset, line in self._source.lines(self._start, self._end):
+            try:
+                yield offset, DECODER.decode(line.decode("utf-8", "surrogatepass"))
+            except (ValueError, RecursionError):
+                yield from ((offset, value) for value in self._mended(offset, line))
 
-def _all_at_once(lines: list[bytes]) -> list[Any]:
-    """A value for each line, or none. Records parsed together share their keys: a sixth faster."""
-    try:
-        values: list[Any] = _value(b"[%b]" % b",".join(lines), 1)
-    except FormatError:
-        return []
-    return values if len(values) == len(lines) else []
-
-
-def _add_one_by_one(log: Parsed, lines: Iterator[bytes], start: int, rest: BinaryIO) -> None:
-    for number, line in enumerate(lines, start):
+    def _mended(self, offset: int, line: bytes) -> list[Any]:
         if line.isspace():
-            continue
+            return []
+        if len(line) > MAX_BYTES:
+            raise FormatError(f"line {self._source.line_number(offset)} is {TOO_LARGE}")
+        values, is_whole = _split(line)
+        if is_whole:
+            self._damaged += [offset] if b"\0" in line else []
+            return values
         try:
-            log.values.append(_value(line.rstrip(), number))
-            log.lines.append(number)
-        except _NotJson:
-            # What follows an unfinished line was written just now, by a host that is running.
-            is_last = not (line.endswith(b"\n") and _next_filled_line(chain(lines, rest)))
-            if not (is_last and line.lstrip().startswith(b"{")):
+            _value(line.rstrip(), self._source, offset)
+        except _NotJsonError:
+            after = self._source.lines(offset + len(line), self._end)
+            is_last = not any(later.strip(_BLANK) for _, later in after)
+            self._last_is_torn = is_last and not values and line.lstrip(_BLANK).startswith(b"{")
+            is_miscoded = _split(line.decode("utf-8", "replace").encode())[1]
+            if is_miscoded or not (self._lenient or self._last_is_torn):
                 raise
-            log.notices.append(f"line {number}, the last, is incomplete and was left out")
-            return
+        self._damaged.append(offset)
+        return values
+
+    @property
+    def notices(self) -> list[str]:
+        numbers = [self._source.line_number(offset) for offset in self._damaged]
+        notices = []
+        if self._last_is_torn:
+            notices.append(f"line {numbers.pop()}, the last, is incomplete and was left out")
+        if numbers:
+            named = ", ".join(map(str, numbers[:_LINES_NAMED]))
+            more = f" and {len(numbers) - _LINES_NAMED:,} more" if numbers[_LINES_NAMED:] else ""
+            subject = f"lines {named}{more} are" if numbers[1:] else f"line {named} is"
+            notices.insert(0, f"{subject} damaged, and what could not be read was left out")
+        return notices
 
 
-class _NotJson(FormatError):
-    """Damage that a write cut short could explain."""
+def _split(line: bytes) -> tuple[list[Any], bool]:
+    """The objects on a line that may be damaged, and whether they are all that it holds.
 
-
-def _value(data: bytes, first_line: int) -> Any:
+    A crash leaves NULs, a lost newline, or half a record with the next one written onto it.
+    """
     try:
-        return json.loads(data.decode("utf-8", "surrogatepass"))
+        text = line.decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError as error:  # a tear inside a character
+        before, after = line[: error.start], line[error.end :].decode("utf-8", "replace")
+        return _split(before)[0] + _written_onto(after, 0), False
+    values, at = [], _after_gap(text, 0)
+    while text.startswith("{", at) and (found := _value_at(text, at)):
+        values.append(found[0])
+        at = _after_gap(text, found[1])
+    return (values, True) if at == len(text) else (values + _written_onto(text, at + 1), False)
+
+
+def _written_onto(text: str, at: int) -> list[Any]:
+    """The record that ends a torn line. Its id or payload tells it from a part of a record."""
+    for _ in range(_RESTARTS_TRIED):
+        if not (start := _OBJECT_START.search(text, at)):
+            break
+        value, at = _value_at(text, start.start()) or ({}, start.end())
+        if _after_gap(text, at) == len(text) and value.keys() & {"uuid", "payload"}:
+            return [value]
+    return []
+
+
+def _after_gap(text: str, at: int) -> int:
+    return gap.end() if (gap := _GAP.match(text, at)) else at
+
+
+def _value_at(text: str, at: int) -> tuple[Any, int] | None:
+    try:
+        return DECODER.raw_decode(text, at)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _value(data: bytes, source: Source, offset: int) -> Any:
+    try:
+        return DECODER.decode(data.decode("utf-8", "surrogatepass"))
     except UnicodeDecodeError as error:
-        line = first_line + data.count(b"\n", 0, error.start)
-        raise _NotJson(f"line {line} is not valid UTF-8 text") from None
+        line = source.line_number(offset + error.start)
+        raise _NotJsonError(f"line {line} is not valid UTF-8 text") from None
     except json.JSONDecodeError as error:
         problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-        line = first_line + error.lineno - 1
-        raise _NotJson(f"line {line} is not valid JSON: {problem}") from None
+        line = source.line_number(offset) + error.lineno - 1
+        raise _NotJsonError(f"line {line} is not valid JSON: {problem}") from None
     except ValueError:
-        raise FormatError(f"the JSON at line {first_line} has a number too long to read") from None
+        problem = "has a number too long to read"
     except RecursionError:
-        raise FormatError(f"the JSON at line {first_line} is nested too deeply") from None
+        problem = "is nested too deeply"
+    raise FormatError(f"the JSON at line {source.line_number(offset)} {problem}")

@@ -1,18 +1,14 @@
-"""A history as it was saved: a JSON document, or a host's session log."""
+"""A history as it was saved in a file."""
 
 from __future__ import annotations
 
-import json
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
 from ctxjev_core._formats import with_replacements
 from ctxjev_core._history.steps import Replacements
-from ctxjev_core.errors import FormatError
-
-Record = dict[str, Any]
+from ctxjev_core.transcripts.json_text import json_bytes
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,8 @@ class Copy:
 
 @dataclass(eq=False)
 class Transcript:
+    """A JSON document. Its subclasses are the other kinds of file."""
+
     messages: Any
     """What is still in context, to pass to `compact_messages`: a list, or a request body."""
     path: Path | None = None
@@ -35,6 +33,8 @@ class Transcript:
     """The goal that the file itself states, if it does."""
     notices: list[str] = field(default_factory=list)
     """What the user should be told about how it was read."""
+    is_copy: bool = False
+    """Whether what is in context began as a session that ctxjev wrote."""
 
     host: ClassVar[str | None] = None
     """The program whose session log this is."""
@@ -48,6 +48,11 @@ class Transcript:
         return Copy(json_bytes(with_replacements(self.messages, replacements), indent=2))
 
     def resume_command(self, copy: Copy, saved_at: Path) -> list[str] | None:
+        """The command that continues from a copy."""
+        return None
+
+    def resume_hint(self, copy: Copy, saved_at: Path) -> str | None:
+        """What the user has to do before that command works, if anything."""
         return None
 
 
@@ -56,27 +61,3 @@ class MessageLines(Transcript):
 
     def copy(self, replacements: Replacements, out: Path | None = None) -> Copy:
         return Copy(b"".join(map(json_bytes, with_replacements(self.messages, replacements))))
-
-
-class SessionLog(Transcript, ABC):
-    """A host's log, of whose records only some are still in context."""
-
-    def __init__(self, records: list[Record], path: Path | None) -> None:
-        super().__init__([], path)
-        try:
-            self._read(records)
-        except (AttributeError, KeyError, TypeError) as error:
-            raise FormatError(f"a record of this {self.host} log is malformed") from error
-
-    @abstractmethod
-    def _read(self, records: list[Record]) -> None: ...
-
-
-def json_bytes(value: Any, indent: int | None = None) -> bytes:
-    """One JSON value and a newline, in UTF-8, which has no room for half a surrogate pair."""
-    separators = None if indent else (",", ":")
-    try:
-        text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
-    except RecursionError:
-        raise FormatError("the JSON is nested too deeply") from None
-    return text.encode("utf-8", "backslashreplace") + b"\n"
