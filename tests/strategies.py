@@ -1,5 +1,8 @@
 """Hypothesis strategies for conversations with everything that a real one can hold."""
 
+import os
+
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from tests.histories import Reply, System, Tool, bash, edit, lines, png, read, write
@@ -26,6 +29,18 @@ paths = topics.map("src/{}.py".format)
 code = st.builds(lines, topics, st.sampled_from([1, 2, 8, 30]))
 bulk = st.lists(code | st.sampled_from(AWKWARD) | st.text(max_size=20), max_size=3).map("\n".join)
 speech = st.sampled_from(["Go on.", "Look at alpha_item_1.", "Done \ud83d", " ", "[ctxjev: ok]"])
+
+
+def seeded(examples):
+    """The same examples each time. Set EXAMPLES to search for longer, and at random."""
+    wanted = os.environ.get("EXAMPLES")
+    return settings(
+        max_examples=int(wanted or examples),
+        derandomize=not wanted,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
 
 
 def numbered(text):
@@ -69,6 +84,7 @@ def tools(draw):
 def replies(draw):
     calls = draw(st.lists(tools(), max_size=3))
     text = draw(speech) if not calls or draw(sometimes(True)) else ""
+    text = text if calls else text.strip() or "Done."
     thinking = draw(st.sampled_from([None, None, "", "Let me think about this. " * 9]))
     return Reply(text, *calls, thinking=thinking, searches=draw(sometimes(True)))
 

@@ -28,6 +28,8 @@ class Evidence(IntEnum):
     NONE = 0
     LIKELY = 1
     PROOF = 2
+    WRAPPER = 3
+    """Proof of a framework's own messages, which may hold any provider's parts."""
 
 
 class Marks(NamedTuple):

@@ -46,7 +46,7 @@ class LangChain(OpenAIChat):
     def evidence(self, marks: Marks) -> Evidence:
         is_own = any(not role and kind in _ROLES for role, kind in marks.kinds)
         is_own = is_own or any(role in ("human", "ai") for role, _ in marks.kinds)
-        return Evidence.PROOF if is_own and "content" in marks.keys else Evidence.NONE
+        return Evidence.WRAPPER if is_own and "content" in marks.keys else Evidence.NONE
 
     def role(self, message: Message) -> str:
         role = str(message.get("role") or message.get("type"))

@@ -36,12 +36,13 @@ def detect(messages: list[Message], list_key: str = "") -> Format:
         return owners[0]
     marks = _marks(messages)
     found = {each: each.evidence(marks) for each in _IN_ORDER}
-    proven = [each for each, evidence in found.items() if evidence is Evidence.PROOF]
-    # A format that extends another takes that one's messages among its own.
-    if not all(isinstance(proven[-1], type(each)) for each in proven):
-        raise FormatError("the history mixes " + " and ".join(each.name for each in proven))
-    likely = [each for each, evidence in found.items() if evidence]
-    if chosen := proven or (owners if len(owners) == 1 else likely):
+    strongest = max(found.values())
+    chosen = [each for each, evidence in found.items() if evidence is strongest]
+    if strongest is Evidence.PROOF and len(chosen) > 1:
+        raise FormatError("the history mixes " + " and ".join(each.name for each in chosen))
+    if strongest < Evidence.PROOF and len(owners) == 1:
+        return owners[0]
+    if strongest:
         return chosen[-1]
     if messages and not marks.keys >= {"role", "content"}:
         raise FormatError(UNKNOWN)

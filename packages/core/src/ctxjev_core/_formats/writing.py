@@ -40,9 +40,10 @@ def write(history: History, edits: Edits) -> Replacements:
         remove_asides(format, editor, edits)
     format.after_edits(editor, edits)
     _close_holes(format, editor)
+    restore_markers(history.messages, editor.changed)
     if format.alternates(history):
         _join_new_neighbours(format, editor)
-    return restore_markers(history.messages, editor.changed)
+    return editor.changed
 
 
 def _edit_call(format: Format, editor: Editor, call: Call, edit: Rewrite | None) -> None:
