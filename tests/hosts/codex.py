@@ -1,9 +1,12 @@
 """Drive the real Codex, in a throwaway home, against a scripted API."""
 
-from tests.hosts.client import Client
+import json
 
+from tests.hosts.client import Client
+from tests.hosts.responses_server import call, script
+
+DIRECT_MODEL = "gpt-5.5"  # the last that calls its tools directly
 SETTINGS = """\
-model = "{model}"
 model_provider = "scripted"
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
@@ -21,12 +24,20 @@ wire_api = "responses"
 
 
 class Codex(Client):
-    def __init__(self, api, folder):
+    def __init__(self, api, folder, model=None):
+        """With no `model` it uses its default, which makes its calls from a JavaScript program."""
         super().__init__("codex", api, folder)
         self.env |= {"CODEX_HOME": str(self.config), "SCRIPTED_API_KEY": "dummy"}
-        # This model calls tools directly; the newer ones wrap their calls in JavaScript.
-        (self.config / "config.toml").write_text(SETTINGS.format(model="gpt-5.5", url=api.url))
+        self.has_direct_tools = model == DIRECT_MODEL
+        pinned = f'model = "{model}"\n' if model else ""
+        (self.config / "config.toml").write_text(pinned + SETTINGS.format(url=api.url))
         self.execute("git", "init")
+
+    def shell(self, command):
+        """The call by which this model runs a command."""
+        if self.has_direct_tools:
+            return call("exec_command", cmd=command)
+        return script(f"text((await tools.exec_command({{cmd: {json.dumps(command)}}})).output)")
 
     def install_plugin(self, marketplace):
         self.run("plugin", "marketplace", "add", marketplace)

@@ -1,15 +1,14 @@
 """Things that an agent does in Codex."""
 
-from tests.hosts.responses_server import call
 from tests.plugin.sources import module
 
 # Codex runs a plugin's hooks only once the user has accepted them at a prompt.
 TRUSTED = ["--dangerously-bypass-hook-trust"]
-COMPACTING = [*TRUSTED, "--config", "model_auto_compact_token_limit=20000"]
+COMPACTING = [*TRUSTED, "--config", "model_auto_compact_token_limit=30000"]
 
 
 def look(codex, finding):
-    return [call("exec_command", cmd=f"cat {codex.write('run.log', finding)}")]
+    return [codex.shell(f"cat {codex.write('run.log', finding)}")]
 
 
 def fill_until_compacted(codex):
@@ -21,6 +20,6 @@ def fill_until_compacted(codex):
             return ["Done."]
         codex.api.script.append(reply)
         number = len(codex.api.turns)
-        return [call("exec_command", cmd=f"cat {codex.write(f'{number}.py', module(number))}")]
+        return [codex.shell(f"cat {codex.write(f'{number}.py', module(number))}")]
 
     return reply

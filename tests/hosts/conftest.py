@@ -8,7 +8,7 @@ from scripts import build_zipapp, set_version
 from tests.hosts.anthropic_server import AnthropicServer
 from tests.hosts.claude_code import ClaudeCode
 from tests.hosts.client import PACKAGES, install
-from tests.hosts.codex import Codex
+from tests.hosts.codex import DIRECT_MODEL, Codex
 from tests.hosts.responses_server import ResponsesServer
 from tests.isolation import isolate
 from tests.jev.fake_server import FakeJev
@@ -55,10 +55,10 @@ def plain_claude(tmp_path):
         yield ClaudeCode(api, tmp_path)
 
 
-@pytest.fixture
-def plain_codex(tmp_path):
+@pytest.fixture(params=[None, DIRECT_MODEL], ids=["default model", DIRECT_MODEL])
+def plain_codex(request, tmp_path):
     with ResponsesServer() as api:
-        yield Codex(api, tmp_path)
+        yield Codex(api, tmp_path, request.param)
 
 
 @pytest.fixture

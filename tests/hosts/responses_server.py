@@ -14,6 +14,11 @@ def call(name, namespace=None, **arguments):
     return item | {"namespace": namespace, "arguments": json.dumps(arguments)}
 
 
+def script(source):
+    item = {"type": "custom_tool_call", "call_id": f"call_{uuid4().hex[:24]}", "name": "exec"}
+    return item | {"input": source}
+
+
 def output_of(request, tool_call):
     """The text that the model was given for `tool_call`, or None if the call is gone."""
     for item in request.body["input"]:

@@ -4,7 +4,7 @@ import json
 import re
 
 from tests.hosts.codex_scenes import COMPACTING, TRUSTED, fill_until_compacted, look
-from tests.hosts.responses_server import SUMMARY, call
+from tests.hosts.responses_server import SUMMARY
 from tests.hosts.scenes import DIGEST, FINDING, RULE
 
 
@@ -45,7 +45,7 @@ def test_a_fork_gets_excerpts_from_its_parent(codex):
 def test_fifty_excerpts_in_any_script_arrive_whole(codex):
     codex.env["CTXJEV_PRESERVE_LIMIT"] = "50"
     lines = ("".join(chr(0x4E00 + 100 * n + i) for i in range(100)) for n in range(50))
-    calls = [call("exec_command", cmd=f"echo {line} payout") for line in lines]
+    calls = [codex.shell(f"echo {line} payout") for line in lines]
     codex.say(RULE, calls, fill_until_compacted(codex), options=COMPACTING)
 
     [digest] = digests(codex.api.turns[-1])

@@ -53,18 +53,28 @@ def test_claude_code_calls_every_tool(plain_claude):
 
 
 def ask_codex(codex, tool, **arguments):
-    search = {"type": "tool_search_call", "execution": "client"}
-    asked = responses_server.call(tool, "mcp__ctxjev", **arguments)
+    """Codex does not wait for a plugin's server to start, so the model looks until it is there."""
+    name = f"mcp__ctxjev__{tool}"
+    if codex.has_direct_tools:
+        asked = responses_server.call(tool, "mcp__ctxjev", **arguments)
+    else:
+        source = f"text((await tools.{name}({json.dumps(arguments)})).structuredContent)"
+        asked = responses_server.script(source)
+
+    def looking(number):
+        if not codex.has_direct_tools:
+            return responses_server.script("text(ALL_TOOLS.map(tool => tool.name))")
+        search = {"type": "tool_search_call", "execution": "client", "call_id": f"search_{number}"}
+        return search | {"arguments": {"query": tool}}
 
     def once_listed(request):
-        """Codex does not wait for a plugin's server to start."""
-        found = [item for item in request.body["input"] if item["type"] == "tool_search_output"]
+        found = [item for item in request.body["input"] if item["type"].endswith("_output")]
         if tool in json.dumps(found):
             return [asked]
         assert len(found) < 100
         codex.api.script.append(once_listed)
         time.sleep(0.3)
-        return [search | {"call_id": f"search_{len(found)}", "arguments": {"query": tool}}]
+        return [looking(len(found))]
 
     codex.say("Ask.", once_listed, options=["--sandbox=read-only"])
     return output_of(codex.api.turns[-1], asked)
@@ -78,9 +88,13 @@ def test_codex_calls_the_server_that_the_plugin_registers(codex):
     assert json_in(ask_codex(codex, "analyze_transcript"))["format"] == "Codex"
 
 
-def test_codex_passes_the_key_to_the_server(codex, jev):
+def test_codex_passes_the_key_and_the_limits_to_the_server(codex, jev):
     codex.env |= {"TYPESAFE_API_KEY": "k3y", "TYPESAFE_BASE_URL": jev.url}
-    answer = ask_codex(codex, "score_relevance", **HISTORY, scorer="jev")
+    codex.env["CTXJEV_JEV_MAX_QUESTIONS"] = "2"
+    entries = [*HISTORY["entries"], {**HISTORY["entries"][0], "id": "third"}]
+    answer = ask_codex(
+        codex, "score_relevance", goal=HISTORY["goal"], entries=entries, scorer="jev"
+    )
 
-    assert [row["relevance"] for row in json_in(answer)["scored"]] == [0.9, 0.9]
-    assert [request.headers["authorization"] for request in jev.requests] == ["Bearer k3y"]
+    assert [row["relevance"] for row in json_in(answer)["scored"]] == [0.9] * 3
+    assert [request.headers["authorization"] for request in jev.requests] == ["Bearer k3y"] * 2

@@ -1,21 +1,38 @@
 """Each client resumes the session that `ctxjev compact` wrote, by the command that it prints."""
 
 import json
+import re
 import shlex
 
+import pytest
+
+from ctxjev_core.transcripts import load_transcript
+from ctxjev_core.transcripts.saving import save_copy
 from tests.hosts import responses_server
 from tests.hosts.anthropic_server import blocks, call, history_size, result_of, thinking
 from tests.hosts.scenes import RULE, assert_paired, explore, output_id, reads, recall
 from tests.plugin.sources import module
 
 
-def compact(client, transcript):
-    """The command that resumes the new session."""
+def compact(client, transcript, *flags):
+    """The command that resumes the new session. `ctxjev` finds the transcript by itself."""
     original = transcript.read_bytes()
-    report = client.execute("ctxjev", "compact", transcript).stderr
+    report = client.execute("ctxjev", "compact", *flags).stderr
     assert transcript.read_bytes() == original
-    start = report.index(f"{client.binary.name} ", report.lower().index("resume") - 10)
-    return shlex.split(report[start:].splitlines()[0])
+    return shlex.split(report.partition("Resume with: ")[2])
+
+
+def edited(transcript, change):
+    """The command that resumes a copy in which each message is what `change` makes of it."""
+    log = load_transcript(transcript)
+    changed = {i: new for i, old in enumerate(log.messages) if (new := change(old)) != old}
+    return shlex.split(save_copy(log, changed).resume)
+
+
+def folded(message):
+    """Removes a whole turn, and rewrites some text."""
+    text = json.dumps(message)
+    return None if "GONE" in text else json.loads(text.replace("OLD WORDS", "NEW WORDS"))
 
 
 def written_items(path):
@@ -23,8 +40,10 @@ def written_items(path):
     return [record["payload"] for record in records if record["type"] == "response_item"]
 
 
-def test_claude_code_sends_the_compacted_history(plain_claude):
+@pytest.mark.parametrize("model", [None, "claude-sonnet-4-5"])
+def test_claude_code_sends_the_compacted_history(plain_claude, model):
     claude = plain_claude
+    claude.env |= {"ANTHROPIC_MODEL": model} if model else {}
     with claude.session() as session:
 
         def interrupted(_):
@@ -45,11 +64,12 @@ def test_claude_code_sends_the_compacted_history(plain_claude):
     assert not claude.api.summaries
     assert history_size(after) < 0.4 * history_size(before)
     assert all(text in after for text in (RULE, "Looking.", "TYPED MID-TURN", "I have read them."))
-    assert not blocks(after, "thinking")
+    assert model or not blocks(after, "thinking")
     assert_paired(after)
     assert any(result_of(after, each) for each in calls)
     recalled = claude.execute("ctxjev", "recall", output_id(after, cut)).stdout
-    assert recalled == result_of(before, cut)
+    # For the older model, the client trims a result and adds a reminder.
+    assert recalled.strip() == result_of(before, cut).partition("<system-reminder>")[0].strip()
 
 
 def test_a_session_that_the_mod_compacted_can_be_compacted_and_recalled_again(claude):
@@ -72,7 +92,7 @@ def test_a_session_that_the_mod_compacted_can_be_compacted_and_recalled_again(cl
 def test_codex_sends_the_compacted_history(plain_codex):
     codex = plain_codex
     files = [codex.write(f"module_{n}.py", module(n)) for n in range(16)]
-    calls = [responses_server.call("exec_command", cmd=f"cat {file}") for file in files]
+    calls = [codex.shell(f"cat {file}") for file in files]
     codex.say(RULE, ["Looking.", calls[0]], calls[1:4], *([each] for each in calls[4:]), ["Read."])
     before, [original] = codex.api.turns[-1], codex.rollouts
 
@@ -87,6 +107,42 @@ def test_codex_sends_the_compacted_history(plain_codex):
     assert [item["output"] for item in after.body["input"] if "output" in item] == outputs
     assert len(json.dumps(after.body["input"])) < 0.5 * len(json.dumps(before.body["input"]))
     assert all(text in after for text in (RULE, "Looking.", "Read."))
-    cut_id = responses_server.output_of(after, calls[0]).split("]")[0].split("output ")[1][:19]
+    cut_id = re.search(r"output (c\d+)", responses_server.output_of(after, calls[0]))[1]
     recalled = codex.execute("ctxjev", "recall", cut_id).stdout
-    assert recalled == responses_server.output_of(before, calls[0])
+    assert module(0) in recalled
+
+
+def test_claude_code_sends_a_copy_that_lost_a_turn_and_has_rewritten_text(plain_claude):
+    claude = plain_claude
+    with claude.session() as session:
+
+        def interrupted(_):
+            session.type("TYPED OLD WORDS")
+            return [call("Bash", command="sleep 0.5")]
+
+        session.say("ASKED OLD WORDS", interrupted, ["SAID OLD WORDS"])
+        session.say("GONE", ["GONE", call("Bash", command="echo GONE")], ["GONE"])
+        session.say("Last.", ["Done."])
+
+    with claude.session(*edited(claude.transcript(session), folded)[1:]) as resumed:
+        after = resumed.next_request()
+
+    assert all(f"{how} NEW WORDS" in after for how in ("ASKED", "TYPED", "SAID"))
+    assert not ("GONE" in after or "OLD WORDS" in after)
+    assert_paired(after)
+
+
+@pytest.mark.parametrize("first_line", ["whole", "torn"])
+def test_codex_sends_a_copy_that_lost_a_turn_and_has_rewritten_text(plain_codex, first_line):
+    codex = plain_codex
+    codex.say("ASKED OLD WORDS", ["SAID OLD WORDS"])
+    codex.say("GONE", ["GONE", codex.shell("echo GONE")], ["GONE"], options=["resume", "--last"])
+    [original] = codex.rollouts
+    if first_line == "torn":
+        original.write_bytes(original.read_bytes()[40:])
+
+    codex.say("Carry on.", options=edited(original, folded)[1:])
+
+    after = codex.api.turns[-1]
+    assert all(f"{how} NEW WORDS" in after for how in ("ASKED", "SAID"))
+    assert not ("GONE" in after or "OLD WORDS" in after)

@@ -55,7 +55,7 @@ def in_form_of(given: Any, call: Call, arguments: dict[str, Any]) -> Any:
 def _spellings(text: str) -> dict[str, str]:
     """The text of each value of a valid JSON object."""
     spelled, end = {}, 0
-    while text[start := _skip(_PUNCTUATION, text, end)] != "}":
+    while text[(start := _skip(_PUNCTUATION, text, end))] != "}":
         key, end = _decode(text, start)
         start = _skip(_BEFORE_VALUE, text, end)
         end = _decode(text, start)[1]

@@ -148,11 +148,12 @@ def _holding(record: Record, message: Message | None) -> list[Record]:
         return [{**_without(record, "toolUseResult"), "type": message["role"], "message": message}]
     content, attachment = message["content"], record["attachment"]
     if attachment.get("type") == "queued_command":
-        return [{**record, "attachment": {**attachment, "prompt": content}}]
+        # `rendered` is the old text as it was sent, which the host would send again.
+        return [{**_without(record, "rendered"), "attachment": {**attachment, "prompt": content}}]
     # Any other attachment has no place for text, so what was added gets a record of its own.
     blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
     added = [block for block in blocks if block.get("type") != "attachment"]
-    own = {**_without(record, "attachment"), "type": "user", "uuid": str(uuid.uuid4())}
+    own = {**_without(record, "attachment", "rendered"), "type": "user", "uuid": str(uuid.uuid4())}
     own |= {"isMeta": True, "message": {"role": "user", "content": added}}
     return ([record] if added != blocks else []) + ([own] if added else [])
 

@@ -177,19 +177,18 @@ def _replaced_summary(compacted: Record, replacements: Replacements) -> tuple[Re
 
 def _relabelled(old: Message, new: Message) -> Message:
     """Codex labels each part of a message as the user's or its own, by position."""
-    labels = new.get(_PART_LABELS)
-    kinds = labels.get("content_item_kinds") if isinstance(labels, dict) else None
-    before, after = old.get("content"), new.get("content")
-    if not (labels and kinds and isinstance(before, list) and isinstance(after, list)):
+    labels, before, after = new.get(_PART_LABELS), old.get("content"), new.get("content")
+    if not (isinstance(labels, dict) and isinstance(before, list) and isinstance(after, list)):
         return new
-    if len(before) == len(after):
-        return new
-    # A part that was rewritten or added takes the label of the first that is no longer there.
-    kind_of = {id(part): kind for part, kind in zip(before, kinds)}
-    staying = set(map(id, after))
-    other = next((kind for part, kind in kind_of.items() if part not in staying), kinds[-1])
-    kinds = [kind_of.get(id(part), other) for part in after]
-    return {**new, _PART_LABELS: {**labels, "content_item_kinds": kinds}}
+    # A part that was rewritten or added takes the labels of the first that is no longer there.
+    places = {id(part): place for place, part in enumerate(before)}
+    gone = min(set(places.values()) - {places.get(id(part)) for part in after}, default=-1)
+    moved = {
+        key: [row[places.get(id(part), gone)] for part in after]
+        for key, row in labels.items()
+        if key.startswith("content_item_") and row and len(row) == len(before) != len(after)
+    }
+    return {**new, _PART_LABELS: {**labels, **moved}}
 
 
 def _without_rolled_back(records: list[Record]) -> list[Record]:
