@@ -42,10 +42,10 @@ def python_with_frameworks(session: nox.Session) -> str:
     return python
 
 
-def from_conda_forge(session: nox.Session, package: str) -> str:
+def from_conda_forge(session: nox.Session, package: str, name: str = "") -> str:
     """The path of a package's command, which is installed on first use."""
     prefix = ROOT / ".cache/conda" / package
-    if not (command := prefix / "bin" / package).exists():
+    if not (command := prefix / "bin" / (name or package)).exists():
         conda = shutil.which("micromamba") or shutil.which("conda")
         if not conda:
             session.error(f"{package} comes from conda-forge, which needs micromamba or conda")
@@ -84,6 +84,13 @@ def frameworks(session: nox.Session) -> None:
 def browser(session: nox.Session) -> None:
     """Test the --html page in the Chromium on PATH. Needs Linux."""
     run_python(session, "browser", "-m", "pytest", "tests/browser", *session.posargs)
+
+
+@nox.session
+def s3(session: nox.Session) -> None:
+    """Test an archive in a real S3 server, SeaweedFS. Needs Linux."""
+    server = from_conda_forge(session, "seaweedfs", "weed")
+    run_python(session, "s3", "-m", "pytest", "tests/s3", f"--weed={server}", *session.posargs)
 
 
 @nox.session

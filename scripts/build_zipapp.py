@@ -6,6 +6,7 @@ The bytes depend only on the sources and on requirements/zipapp.txt, so any mach
 import argparse
 import hashlib
 import io
+import json
 import os
 import subprocess
 import sys
@@ -73,6 +74,16 @@ def zipapp() -> bytes:
     return buffer.getvalue()
 
 
+def recall_tool() -> bytes:
+    """The core's definition for the mod, which would otherwise start Python in every session."""
+    from ctxjev_core.archive import tool  # the zipapp itself builds on a bare Python
+
+    definition = json.dumps(
+        {"description": tool.DESCRIPTION, "inputSchema": tool.schema()}, indent=2
+    )
+    return f"// Written by scripts/build_zipapp.py.\nexport const RECALL = {definition}\n".encode()
+
+
 def outputs() -> dict[str, bytes]:
     """Each generated file of the plugins, by its path from the repository's root."""
     shared = {
@@ -80,7 +91,8 @@ def outputs() -> dict[str, bytes]:
         "engine/launch.sh": (ENGINE / "launch.sh").read_bytes(),
         "LICENSE": (ENGINE / "LICENSE").read_bytes(),
     }
-    return {f"{plugin}/{name}": data for plugin in PLUGINS for name, data in shared.items()}
+    files = {f"{plugin}/{name}": data for plugin in PLUGINS for name, data in shared.items()}
+    return files | {"plugins/claude-code/hooks/recall-tool.js": recall_tool()}
 
 
 def write(root: Path) -> None:

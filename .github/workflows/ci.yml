@@ -32,7 +32,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        session: [lint, workflows, browser, frameworks, hosts, zipapp docs -- --check]
+        session: [lint, workflows, browser, s3, frameworks, hosts, zipapp docs -- --check]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:

@@ -1,10 +1,12 @@
 """Both clients call `ctxjev-mcp`."""
 
 import json
+import re
 import time
 
 from tests.hosts import responses_server
 from tests.hosts.anthropic_server import call, result_of
+from tests.hosts.codex_scenes import COMPACTING, fill_until_compacted, look
 from tests.hosts.responses_server import output_of
 from tests.hosts.scenes import explore, output_id
 
@@ -52,7 +54,7 @@ def test_claude_code_calls_every_tool(plain_claude):
     assert recalled == result_of(original, cut)
 
 
-def ask_codex(codex, tool, **arguments):
+def ask_codex(codex, tool, *options, **arguments):
     """Codex does not wait for a plugin's server to start, so the model looks until it is there."""
     name = f"mcp__ctxjev__{tool}"
     if codex.has_direct_tools:
@@ -76,7 +78,7 @@ def ask_codex(codex, tool, **arguments):
         time.sleep(0.3)
         return [looking(len(found))]
 
-    codex.say("Ask.", once_listed, options=["--sandbox=read-only"])
+    codex.say("Ask.", once_listed, options=["--sandbox=read-only", *options])
     return output_of(codex.api.turns[-1], asked)
 
 
@@ -98,3 +100,17 @@ def test_codex_passes_the_key_and_the_limits_to_the_server(codex, jev):
 
     assert [row["relevance"] for row in json_in(answer)["scored"]] == [0.9] * 3
     assert [request.headers["authorization"] for request in jev.requests] == ["Bearer k3y"] * 2
+
+
+def test_codex_searches_what_its_own_summaries_replaced(codex):
+    def summarized(finding, *options):
+        replies = look(codex, finding), fill_until_compacted(codex)
+        shown = codex.say("Look.", *replies, options=[*COMPACTING, *options])
+        return re.search(r"session id: (\S+)", shown)[1]
+
+    thread = summarized("failed txn_1111")
+    summarized("failed txn_2222", "resume", thread)
+    summarized("failed txn_3333")
+
+    found = ask_codex(codex, "recall", "resume", thread, query="failed txn_")
+    assert re.findall(r"txn_\d+", found) == ["txn_2222", "txn_1111"]

@@ -19,15 +19,18 @@ class Session:
     def tools(self):
         return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
 
+    def result(self, name, /, **arguments):
+        return self._portal.call(self._client.call_tool, name, arguments)
+
     def reply(self, name, /, **arguments):
         """The client checks it against the tool's output schema."""
-        result = self._portal.call(self._client.call_tool, name, arguments)
+        result = self.result(name, **arguments)
         assert not result.is_error, result.content
         assert json.loads(result.content[0].text) == result.structured_content
         return result.structured_content
 
     def error(self, name, /, **arguments):
-        result = self._portal.call(self._client.call_tool, name, arguments)
+        result = self.result(name, **arguments)
         assert result.is_error
         assert "\n" not in result.content[0].text
         return result.content[0].text

@@ -76,7 +76,7 @@ def test_quoted_text_cannot_leave_the_quotation(digest):
     text = digest(user(GOAL), *ran(output))
 
     assert text.count("</") == 1
-    assert all(line.startswith("> ") for line in text.splitlines()[4:-2])
+    assert all(line.startswith("> ") for line in text[text.index("<ctxjev-") :].splitlines()[4:-2])
     assert "\ud83d" not in text
 
 

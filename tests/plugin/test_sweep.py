@@ -1,6 +1,8 @@
 """State is bounded, and no cut goes that a transcript still leads to."""
 
+import gzip
 import os
+import shutil
 
 import pytest
 
@@ -28,6 +30,12 @@ def cuts(home, engine):
     return folder
 
 
+def saved(path, text=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return str(path)
+
+
 def names(folder):
     return {path.stem for path in folder.iterdir()}
 
@@ -50,14 +58,14 @@ def test_a_young_cut_stays_though_nothing_names_it(engine, cuts):
 def test_sessions_of_another_config_folder_count(engine, cuts, home, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "other"))
     monkeypatch.setenv("CTXJEV_STATE_DIR", str(cuts.parent))
-    engine("after-compaction", {"transcript_path": str(home / "other/projects/shop/new.jsonl")})
+    engine("after-compaction", {"transcript_path": saved(home / "other/projects/shop/new.jsonl")})
     engine("sweep", {})
 
     assert names(cuts) == {NAMED, LISTED}
 
 
 def test_a_fork_of_a_session_that_was_resumed_from_any_path_counts(engine, cuts, home):
-    engine("after-compaction", {"transcript_path": str(home / "saved.jsonl")})
+    engine("after-compaction", {"transcript_path": saved(home / "saved.jsonl")})
     (home / "its-fork.jsonl").write_text(ORPHAN)
     engine("sweep", {})
 
@@ -81,3 +89,66 @@ def test_transcripts_are_read_once_a_week_at_most(engine, cuts, home):
     os.utime(cuts.parent / "last-sweep", (0, 0))
     engine("sweep", {})
     assert not names(cuts)
+
+
+def test_a_list_in_the_command_lines_archive_leads_on(engine, cuts, home):
+    listing = f"c{'4' * 18}"
+    saved(home / f".local/state/ctxjev/archive/{listing}.txt", f"removed: {ORPHAN}")
+    saved(home / ".claude/projects/shop/copy.jsonl", listing)
+    engine("sweep", {})
+
+    assert ORPHAN in names(cuts)
+
+
+def test_a_compressed_transcript_counts(engine, cuts, home):
+    (home / ".claude/projects/shop/old.jsonl.gz").write_bytes(gzip.compress(ORPHAN.encode() * 9))
+    engine("sweep", {})
+
+    assert ORPHAN in names(cuts)
+
+
+@pytest.mark.parametrize("name", ["disk/saved.jsonl", "disk/projects/shop/saved.jsonl"])
+@pytest.mark.parametrize("leaves_mount_point", [False, True])
+def test_a_missing_place_stops_it_until_the_place_is_back_or_forgotten(
+    engine, status, cuts, home, monkeypatch, name, leaves_mount_point
+):
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("CLAUDE_CONFIG_DIR", str(home / "disk"))
+        elsewhere.setenv("CTXJEV_STATE_DIR", str(cuts.parent))
+        engine("after-compaction", {"transcript_path": saved(home / name, ORPHAN)})
+    shutil.rmtree(home / "disk")
+    if leaves_mount_point:
+        (home / name).parent.mkdir(parents=True)
+
+    engine("sweep", {})
+    assert ORPHAN in names(cuts)
+
+    os.unlink(status().partition("If it is gone, delete ")[2].split("\n")[0])  # noqa: PTH108
+    engine("sweep", {})
+    assert ORPHAN not in names(cuts)
+
+
+def test_a_project_on_a_disk_that_is_not_there_stops_it(engine, cuts, home):
+    (home / ".claude/projects/away").symlink_to(home / "unmounted")
+
+    with pytest.raises(SystemExit, match="away"):
+        engine("sweep", {})
+    assert ORPHAN in names(cuts)
+
+
+def test_the_transcript_of_the_event_counts_before_the_other_hook_has_run(engine, cuts, home):
+    engine("sweep", {"transcript_path": saved(home / "elsewhere/saved.jsonl", ORPHAN)})
+
+    assert ORPHAN in names(cuts)
+
+
+def test_files_that_the_plugin_did_not_write_stay(engine, cuts):
+    foreign = ["cuts/holiday.mp4", "sessions/2026/a.jsonl", f"sessions/{'a' * 24}/notes.json"]
+    for name in foreign:
+        saved(cuts.parent / name)
+    for path in cuts.parent.rglob("*"):
+        os.utime(path, (0, 0))
+    engine("sweep", {})
+
+    assert ORPHAN not in names(cuts)
+    assert all((cuts.parent / name).exists() for name in foreign)

@@ -1,28 +1,12 @@
 // Carries events to the Python engine and its answers back. Every decision is made there.
 
+import { RECALL } from './recall-tool.js'
+
 const TIMEOUT_MS = 40_000
 const NO_PYTHON = 'ctxjev is idle: it found no Python 3.9 or newer.'
 const ZIPAPP = ['-I', '-S', 'ctxjev.pyz']
 // Windows has no sh on its PATH.
 const LAUNCHERS = [['sh', 'launch.sh'], ['py', '-3', ...ZIPAPP], ['python', ...ZIPAPP]]
-
-const RECALL = {
-  name: 'recall',
-  description:
-    'Get back the exact original of tool output or input that ctxjev shortened or dropped ' +
-    'during compaction. Prefer this to running the tool again. Long originals come in pages.',
-  inputSchema: {
-    type: 'object',
-    properties: {
-      id: { type: 'string', description: 'The recall id in the ctxjev note.' },
-      grep: { type: 'string', description: 'Return only the lines that contain this text.' },
-      lines: { type: 'string', description: 'Return only this range of lines, such as 120:180.' },
-      page: { type: 'integer', minimum: 1, description: 'Which page of a long answer; default 1.' },
-    },
-    required: ['id'],
-  },
-  isDeferred: false,
-}
 
 let launcher
 
@@ -62,6 +46,15 @@ async function compact($, e, event) {
   })
 }
 
+async function recall($, e, options) {
+  const given = Object.keys(RECALL.inputSchema.properties).map(name => [name, e[name]])
+  const request = { ...Object.fromEntries(given), agent_id: e.agentId, options }
+  const answer = await engine($, 'recall', request)
+  if (!answer?.needs) return answer
+  const api = await $.session.messages({ as: 'api', agentId: e.agentId })
+  return engine($, 'recall', { ...request, api })
+}
+
 async function command($, e, options) {
   const request = { command_name: e.command, command_args: e.args, options, from_mod: true }
   const answer = await engine($, 'command', request).catch(error => ({ reason: error.message }))
@@ -70,7 +63,8 @@ async function command($, e, options) {
 
 export function register(on, options) {
   on('session.start', async ($, e, next) => {
-    await $.tool.register(RECALL)
+    // This fails if ctxjev-mcp was added under the same name. It then lists the same tool.
+    await $.tool.register({ ...RECALL, name: 'recall', isDeferred: false }).catch(() => {})
     return next(e)
   })
 
@@ -89,8 +83,7 @@ export function register(on, options) {
   }).catch(($, e, next) => next(e))
 
   on('tool.call', { tool: 'mcp__ctxjev__recall' }, async ($, e) => {
-    const request = { id: e.id, grep: e.grep, lines: e.lines, page: e.page, options }
-    const answer = await engine($, 'recall', request).catch(error => ({ deny: error.message }))
+    const answer = await recall($, e, options).catch(error => ({ deny: error.message }))
     return answer ?? { deny: NO_PYTHON }
   })
 

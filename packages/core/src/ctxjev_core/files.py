@@ -20,6 +20,12 @@ def state_dir() -> Path:
     return located(os.environ.get("XDG_STATE_HOME") or "~/.local/state") / "ctxjev"
 
 
+def plugin_state_dir(chosen: str) -> Path:
+    """A relative path starts at home, so that state never lands in a project."""
+    path = Path(chosen) if chosen else claude_home() / "ctxjev"
+    return located(path if path.is_absolute() or str(path).startswith("~") else "~" / path)
+
+
 def located(folder: str | os.PathLike[str]) -> Path:
     """The full path of a folder to write in. A `~` that means nothing is an error, not a name."""
     path = expanded(folder)

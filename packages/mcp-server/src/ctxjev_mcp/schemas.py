@@ -87,13 +87,6 @@ class CompactArguments(Arguments):
     keep: Share | None = Field(None, description="Or the share of older tool traffic to keep: 0.2.")
 
 
-class RecallArguments(Arguments):
-    id: str = Field(max_length=64, description="The id in a [ctxjev: ...] note.")
-    grep: str | None = Field(None, max_length=1_000, description="Only lines that hold this text.")
-    lines: str | None = Field(None, max_length=32, description="Only this range, such as 10:40.")
-    page: int = Field(1, ge=1)
-
-
 class Reply(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, from_attributes=True)
 

@@ -18,9 +18,11 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from ctxjev_core import CtxjevError
+from ctxjev_core.archive import tool as recall_tool
 from ctxjev_core.jev import is_configured
 from ctxjev_mcp.project import Project
-from ctxjev_mcp.schemas import encodable
+from ctxjev_mcp.recall import Recall
+from ctxjev_mcp.schemas import RecallReply, Reply, encodable
 from ctxjev_mcp.tools import Tools
 
 _PROBLEMS_SHOWN = 5
@@ -41,30 +43,65 @@ class _Tool:
             description=" ".join(str(method.__doc__).split()),
             input_schema=self._arguments.model_json_schema(),
             output_schema=reply.model_json_schema(mode="serialization"),
-            annotations=types.ToolAnnotations(
-                read_only_hint=not writes,
-                destructive_hint=False,
-                idempotent_hint=not writes,
-                open_world_hint=online,
-            ),
+            annotations=_hints(writes=writes, online=online),
         )
 
-    def call(self, arguments: dict[str, Any]) -> types.CallToolResult:
+    def call(self, given: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            given = self._arguments.model_validate(arguments)
+            arguments = self._arguments.model_validate(given.arguments or {})
         except ValidationError as error:
             problems = error.errors()[:_PROBLEMS_SHOWN]
             named = (f"{'.'.join(map(str, p['loc'])):.80}: {p['msg']}" for p in problems)
             return _failure(f"invalid arguments: {'; '.join(named)}")
-        try:
-            reply = self._method(given).model_dump(by_alias=True, exclude_defaults=True)
-        except CtxjevError as error:
-            return _failure(str(error))
-        except Exception as error:
-            logging.exception("%s failed", self.listing.name)
-            return _failure(f"ctxjev failed with {type(error).__name__}; see the server's stderr")
-        text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-        return types.CallToolResult(content=[_text(text)], structured_content=reply)
+        return _result(self._method(arguments))
+
+
+class _RecallTool:
+    """The core defines this one, and checks its arguments."""
+
+    def __init__(self, recall: Recall) -> None:
+        self._recall = recall
+        self.listing = types.Tool(
+            name="recall",
+            description=recall_tool.DESCRIPTION,
+            input_schema=recall_tool.schema() | {"additionalProperties": False},
+            output_schema=RecallReply.model_json_schema(mode="serialization"),
+            annotations=_hints(writes=False, online=False),
+            # Notes tell the model to call it, so Claude Code must not hide it behind a search.
+            _meta={"anthropic/alwaysLoad": True},
+        )
+
+    def call(self, given: types.CallToolRequestParams) -> types.CallToolResult:
+        found = self._recall.look_up(given.arguments or {}, given.meta or {})
+        if isinstance(found, str):
+            return _result(RecallReply(text=found))
+        image = types.ImageContent(type="image", data=found.base64, mime_type=found.media_type)
+        return _result(RecallReply(text="This cut is an image."), image)
+
+
+def _hints(*, writes: bool, online: bool) -> types.ToolAnnotations:
+    return types.ToolAnnotations(
+        read_only_hint=not writes,
+        destructive_hint=False,
+        idempotent_hint=not writes,
+        open_world_hint=online,
+    )
+
+
+def _answered(tool: _Tool | _RecallTool, call: types.CallToolRequestParams) -> types.CallToolResult:
+    try:
+        return tool.call(call)
+    except CtxjevError as error:
+        return _failure(str(error))
+    except Exception as error:
+        logging.exception("%s failed", tool.listing.name)
+        return _failure(f"ctxjev failed with {type(error).__name__}; see the server's stderr")
+
+
+def _result(reply: Reply, *images: types.ImageContent) -> types.CallToolResult:
+    fields = reply.model_dump(by_alias=True, exclude_defaults=True)
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    return types.CallToolResult(content=[_text(text), *images], structured_content=fields)
 
 
 def _text(text: str) -> types.TextContent:
@@ -78,16 +115,14 @@ def _failure(cause: str) -> types.CallToolResult:
 def build_server(folder: Path, *, jev_for_files: bool = False) -> Server[Any]:
     tools = Tools(Project(folder), jev_for_files=jev_for_files)
     online = is_configured()  # without a key or an address, a call that asks for Jev fails
-    offered = {
-        tool.listing.name: tool
-        for tool in (
-            _Tool(tools.score_relevance, online=online),
-            _Tool(tools.prune_history, online=online),
-            _Tool(tools.analyze_transcript, online=online and jev_for_files),
-            _Tool(tools.compact_transcript, online=online and jev_for_files, writes=True),
-            _Tool(tools.recall, online=False),
-        )
-    }
+    every: tuple[_Tool | _RecallTool, ...] = (
+        _Tool(tools.score_relevance, online=online),
+        _Tool(tools.prune_history, online=online),
+        _Tool(tools.analyze_transcript, online=online and jev_for_files),
+        _Tool(tools.compact_transcript, online=online and jev_for_files, writes=True),
+        _RecallTool(tools.recall),
+    )
+    offered = {tool.listing.name: tool for tool in every}
 
     async def list_tools(_context: object, _page: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool.listing for tool in offered.values()])
@@ -97,7 +132,7 @@ def build_server(folder: Path, *, jev_for_files: bool = False) -> Server[Any]:
             cause = f"there is no tool {call.name!r:.80}; try {', '.join(offered)}"
             raise MCPError(types.INVALID_PARAMS, cause)
         # In a thread, so that pings and other calls are answered during a long one.
-        return await asyncio.to_thread(offered[call.name].call, call.arguments or {})
+        return await asyncio.to_thread(_answered, offered[call.name], call)
 
     return Server(
         "ctxjev", version=version("ctxjev-mcp"), on_list_tools=list_tools, on_call_tool=call_tool

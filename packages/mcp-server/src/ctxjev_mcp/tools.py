@@ -1,4 +1,4 @@
-"""The five tools. A method's docstring is what the agent reads about it."""
+"""The tools but recall. A method's docstring is what the agent reads about it."""
 
 from functools import cached_property
 from typing import Any
@@ -12,12 +12,14 @@ from ctxjev_core import (
     redact_secrets,
 )
 from ctxjev_core.archive import Archive
+from ctxjev_core.archive.sessions import adopt
 from ctxjev_core.errors import OptionError
 from ctxjev_core.jev import Jev
 from ctxjev_core.transcripts import Transcript, load_transcript
 from ctxjev_core.transcripts.saving import save_copy
 from ctxjev_mcp import schemas
 from ctxjev_mcp.project import Project
+from ctxjev_mcp.recall import Recall
 
 _EXCERPT_CHARS = 120
 
@@ -26,6 +28,7 @@ class Tools:
     def __init__(self, project: Project, *, jev_for_files: bool) -> None:
         self._project = project
         self._jev_for_files = jev_for_files
+        self.recall = Recall(project)
 
     def score_relevance(self, given: schemas.ScoreArguments) -> schemas.ScoreReply:
         """Score history entries from 0 to 1 for their relevance to a goal. For a history that is
@@ -76,17 +79,14 @@ class Tools:
         options = given.model_dump(exclude={"path", "scorer"})
         result = compact_transcript(transcript, scorer=scorer, archive=Archive(), **options)
         reply = {**vars(result), **_about(transcript, result), "cuts": len(result.cuts)}
+        if result.replacements:
+            adopt(Archive(), transcript)
         # The agent does not choose the name, so it cannot plant a file that a program obeys.
         if saved := save_copy(transcript, result.replacements):
             reply |= {"out": str(saved.path), "resume": saved.resume}
             reply["notices"] += saved.notices
+            self.recall.latest_copy = saved.path
         return schemas.CompactReply.model_validate(reply)
-
-    def recall(self, given: schemas.RecallArguments) -> schemas.RecallReply:
-        """Get back tool output that ctxjev cut from a compacted history, exactly as it was, by the
-        id in its note. Long text comes in pages; grep and lines select part of it."""
-        text = Archive().page(given.id, grep=given.grep, lines=given.lines, page=given.page)
-        return schemas.RecallReply(text=text)
 
     def _analyzed(self, given: schemas.ScoreArguments, policy: PruningPolicy) -> Analysis:
         history = given.model_dump(by_alias=True, include={"entries"})

@@ -6,6 +6,7 @@ import time
 
 from ctxjev_plugin.event import Event, Json
 from ctxjev_plugin.state import Run
+from ctxjev_plugin.sweep import missing_places
 from ctxjev_plugin.terminal import one_line
 
 
@@ -32,6 +33,8 @@ def _status(event: Event) -> str:
         mode = f"replace the summary, keeping {settings.keep:.0%} of older tool traffic"
     lines = [f"Goal: {goal}", f"Mode: {mode}", f"Scorer: {settings.scorer}"]
     lines.append(f"State: {settings.state_dir}")
+    for file, place in missing_places(event.state).items():
+        lines.append(f"No clean-up while {place} has no session. If it is gone, delete {file}")
     run = session.run()
     lines += _report("Last compaction", run) if run else ["", "No compaction yet in this session."]
     if run := session.latest_subagent_run():

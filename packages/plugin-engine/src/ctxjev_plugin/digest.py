@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ctxjev_core import CtxjevError
 from ctxjev_core.digest import Highlight, highlights
-from ctxjev_core.files import claude_home
 from ctxjev_core.transcripts import load_transcript
+from ctxjev_plugin import losses
 from ctxjev_plugin.event import Event, Json, describe, scorer_notices
 from ctxjev_plugin.settings import DEFAULT_SCORER, DIGEST_MODE
 from ctxjev_plugin.state import Run
@@ -37,7 +37,10 @@ def before_summary(event: Event) -> Json:
         reason = DIGEST_MODE if event.settings.digest_only else NO_MOD
         run = Run("declined", event.request["trigger"], reason)
     try:
-        messages = load_transcript(_transcript_path(event)).messages
+        log = load_transcript(_transcript_path(event))
+        messages = log.messages
+        with losses.noting_failure(run):
+            losses.put_away(event, log)
         run.goal = event.goal(messages, event.request.get("custom_instructions"))
         _add_digest(run, event, messages, ("user", "assistant"))
     except Exception as error:  # the summary must run regardless
@@ -50,19 +53,18 @@ def before_summary(event: Event) -> Json:
 
 def after_compaction(event: Event) -> Json:
     """Claude Code's SessionStart(compact), which also follows the mod's own compactions."""
-    transcript, projects = Path(event.request["transcript_path"]), claude_home() / "projects"
-    event.state.add_transcript_place(projects if projects in transcript.parents else transcript)
+    event.state.add_transcript(Path(event.request["transcript_path"]))
     run = event.last_run()
     if run is None or run.stage not in ("replaced", "digested"):
         return {}
-    answer = _handed_back(run)
+    answer = _handed_back(run, losses.summary_lines(event))
     run.stage, run.digest = "reported", ""
     event.save(run)
     return answer
 
 
 def after_codex_summary(event: Event) -> Json:
-    """Codex's SessionStart(compact). The rollout still holds everything, so nothing is stored."""
+    """Codex's SessionStart(compact)."""
     log = load_transcript(event.request["transcript_path"])
     messages = (log.before_compaction() or log).messages
     if messages and messages[-1].get("role") == "assistant":
@@ -70,8 +72,11 @@ def after_codex_summary(event: Event) -> Json:
     run = Run("reported", "", goal=event.goal(messages, None))
     # Codex keeps the user's messages itself.
     _add_digest(run, event, messages, ("assistant",))
+    lines = ""
+    with losses.noting_failure(run):
+        lines = losses.put_away_for_codex(messages)
     run.line = one_line(" ".join([f"Added {_count(run)} after the summary.", *run.notices]), 400)
-    return _handed_back(run)
+    return _handed_back(run, lines)
 
 
 def _transcript_path(event: Event) -> Path:
@@ -120,7 +125,8 @@ def _count(run: Run) -> str:
     return "1 excerpt" if len(run.kept) == 1 else f"{len(run.kept)} excerpts"
 
 
-def _handed_back(run: Run) -> Json:
-    context = {"hookEventName": "SessionStart", "additionalContext": run.digest}
+def _handed_back(run: Run, summary_lines: str) -> Json:
+    text = "\n".join(filter(None, [summary_lines, run.digest]))
+    context = {"hookEventName": "SessionStart", "additionalContext": text}
     shown = {"systemMessage": f"ctxjev: {run.line}"}
-    return {**shown, "hookSpecificOutput": context} if run.digest else shown
+    return {**shown, "hookSpecificOutput": context} if text else shown

@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from ctxjev_core import CtxjevError
-from ctxjev_core.archive import Archive
+from ctxjev_core.archive import tool
+from ctxjev_core.errors import CtxjevError
 from ctxjev_plugin.event import Event, Json
 
 
 def recall(event: Event) -> Json:
     request = event.request
-    cut_id = str(request.get("id", "")).strip()
-    # A session that `ctxjev compact` wrote names cuts in the command line's archive.
-    holders = (archive for archive in (event.state.archive, Archive()) if _holds(archive, cut_id))
-    archive = next(holders, event.state.archive)
+    arguments = {name: request.get(name) for name in tool.schema()["properties"]}
     try:
-        if image := archive.image(cut_id):
-            return {"result": [image.anthropic_block()]}
-        grep, lines = (str(request.get(key) or "") for key in ("grep", "lines"))
-        page = int(request.get("page") or 1)
-        return {"result": archive.page(cut_id, grep=grep, lines=lines, page=page)}
-    except (CtxjevError, ValueError) as error:
+        scope = _scope(event) if tool.is_search(arguments) else []
+        if scope is None:
+            return {"needs": "api"}
+        # An id can outlive its note, as when a summary quotes it.
+        found = tool.look_up(event.state.archive, scope, arguments, any_id=True)
+    except CtxjevError as error:
         return {"deny": str(error)}
+    return {"result": tool.anthropic_content(found)}
 
 
-def _holds(archive: Archive, cut_id: str) -> bool:
-    try:
-        archive.path(cut_id)
-    except CtxjevError:
-        return False
-    return True
+def _scope(event: Event) -> list[str] | None:
+    """`None` for a conversation that is new to the plugin, such as a fork, until it is sent."""
+    if "api" in event.request:
+        from ctxjev_plugin.losses import remember
+
+        return remember(event, event.request["api"])
+    losses = event.session.losses(event.agent_id)
+    return losses.scope if losses else None

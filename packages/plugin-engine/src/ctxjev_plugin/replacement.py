@@ -6,6 +6,7 @@ from collections import Counter
 
 from ctxjev_core import CompactResult, compact_messages
 from ctxjev_plugin.event import Event, Json, describe, scorer_notices
+from ctxjev_plugin.losses import remember
 from ctxjev_plugin.riders import blocks_of, separate_riders
 from ctxjev_plugin.rows import plan_rows
 from ctxjev_plugin.settings import DIGEST_MODE
@@ -75,6 +76,7 @@ def _replace(event: Event, run: Run) -> Json:
         return {}
     rows = plan_rows(request["rows"], messages, result.messages)
     event.state.archive.store(result.cuts.values())
+    remember(event, result.messages)
     run.line, run.kept = _line(result, sizes), _kept(result)
     run.stage, run.last_call = "replaced", blocks_of(messages, "tool_use")[-1]["id"]
     return {

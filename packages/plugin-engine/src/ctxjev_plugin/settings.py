@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxjev_core import SCORER_NAMES
-from ctxjev_core.files import claude_home
+from ctxjev_core.files import plugin_state_dir
 
 DEFAULT_SCORER = "reuse"
 DIGEST_MODE = "the mode is digest"
@@ -48,7 +48,6 @@ def load_settings(options: Mapping[str, object]) -> Settings:
         keep_rounds=int(number("keep_rounds", 3, 1, 1000)),
         min_reduction=number("min_reduction", 0.25, 0, 1),
         preserve_limit=int(number("preserve_limit", 5, 1, 50)),
-        # A relative path starts at home, so that state never lands in a project.
-        state_dir=Path.home() / Path(state_dir or claude_home() / "ctxjev").expanduser(),
+        state_dir=plugin_state_dir(state_dir),
         api_key=text("typesafe_api_key", prefix=""),
     )

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
+import re
 import time
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ctxjev_core.archive import Archive
-from ctxjev_core.files import write_private
+from ctxjev_core.archive.local import PLUGIN_FOLDER, LocalStore
+from ctxjev_core.files import claude_home, write_private
 from ctxjev_plugin.terminal import one_line
+
+HASHED_NAME = re.compile("[0-9a-f]{24}")
+SESSION_FILE = re.compile(rf"(?:goal|run|(?:lost-)?agent-{HASHED_NAME.pattern}|lost-run)\.json")
 
 
 @dataclass
@@ -38,15 +44,22 @@ class Run:
         return self.line or f"Left to the built-in summary: {one_line(self.reason)}."
 
 
+class Losses(NamedTuple):
+    """What a conversation has lost. Its own messages say the same, but take longer to read."""
+
+    summarized: str
+    """The id of the list of all that came before the latest summary, or ""."""
+    scope: list[str]
+
+
 def file_name(identifier: str) -> str:
     return hashlib.sha256(identifier.encode()).hexdigest()[:24]
 
 
 class State:
     def __init__(self, folder: Path) -> None:
-        # Not the command line's `archive`, which may share the folder and must not be swept.
-        self.cuts = folder / "cuts"
-        self.archive = Archive(self.cuts)
+        self.cuts = folder / PLUGIN_FOLDER
+        self.archive = Archive(LocalStore(self.cuts))
         self.sessions = folder / "sessions"
         self.last_sweep = folder / "last-sweep"
         self._places = folder / "transcript-places"
@@ -54,12 +67,18 @@ class State:
     def session(self, session_id: str) -> Session:
         return Session(self.sessions / file_name(session_id))
 
-    def add_transcript_place(self, place: Path) -> None:
+    def add_transcript(self, transcript: Path) -> None:
+        """Remembers the folder of all projects or, for a session resumed by path, its file."""
+        projects = claude_home() / "projects"
+        place = projects if projects in transcript.parents else transcript
         _write(self._places / f"{file_name(str(place))}.json", str(place))
 
-    def transcript_places(self) -> list[Path]:
-        """The files and folders that hold sessions which may name a cut."""
-        return [Path(json.loads(path.read_bytes())) for path in self._places.glob("*.json")]
+    def transcript_places(self) -> dict[Path, Path]:
+        """The files and folders whose sessions may name a cut, by the file that remembers each."""
+        # Unlike glob, this fails on a folder that it cannot read.
+        names = os.listdir(self._places) if self._places.exists() else ()  # noqa: PTH208
+        paths = (self._places / name for name in names if name.endswith(".json"))
+        return {path: Path(json.loads(path.read_bytes())) for path in paths}
 
 
 class Session:
@@ -81,6 +100,19 @@ class Session:
 
     def save(self, run: Run, agent_id: str | None) -> None:
         _write(self._run_path(agent_id), asdict(run))
+
+    def losses(self, agent_id: str | None) -> Losses | None:
+        stored = _read(self._losses_path(agent_id))
+        try:
+            return Losses(str(stored["summarized"]), list(map(str, stored["scope"])))
+        except (KeyError, TypeError):
+            return None
+
+    def save_losses(self, losses: Losses, agent_id: str | None) -> None:
+        _write(self._losses_path(agent_id), losses._asdict())
+
+    def _losses_path(self, agent_id: str | None) -> Path:
+        return self._folder / f"lost-{self._run_path(agent_id).name}"
 
     def _run_path(self, agent_id: str | None) -> Path:
         return self._folder / (f"agent-{file_name(agent_id)}.json" if agent_id else "run.json")

@@ -21,6 +21,7 @@ from ctxjev_cli.streams import OUTPUT_PATH, emit_json, load, refuse_overwriting
 from ctxjev_cli.terminal import show
 from ctxjev_core import CompactResult, compact_transcript
 from ctxjev_core.archive import Archive
+from ctxjev_core.archive.sessions import adopt
 from ctxjev_core.errors import OptionError
 
 
@@ -70,7 +71,7 @@ def compact(
     file: Path,
     scoring: Scoring,
     out: Path | None,
-    archive: Path | None,
+    archive: str | None,
     dry_run: bool,
     as_json: bool,
     html: Path | None,
@@ -96,10 +97,12 @@ def compact(
     if html:
         place = store if archive else None
         document.write(html, of_compaction(transcript, result, dry_run=dry_run, archive=place))
+    if result.replacements and not dry_run:
+        adopt(store, transcript)
     held = result.messages if as_json else None
     saved = {} if dry_run else save(transcript, result.replacements, out, report_holds=held)
     if result.cuts and not dry_run:
-        saved["archive"] = str(store.folder)
+        saved["archive"] = str(store)
     if html:
         saved["html"] = str(html)
     if as_json:

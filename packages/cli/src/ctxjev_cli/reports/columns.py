@@ -9,6 +9,7 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 _GAP = "  "
+_SIZES = (("GB", 10**9), ("MB", 10**6))
 
 
 def columns(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> Iterator[list[str]]:
@@ -29,6 +30,11 @@ def table(
 ) -> list[str]:
     first, *lines = map("".join, columns([headings, *rows], right))
     return [click.style(first, dim=True), *lines]
+
+
+def file_size(size: int) -> str:
+    unit, length = next((each for each in _SIZES if size >= each[1]), ("kB", 1000))
+    return f"{size / length:.1f} {unit}"
 
 
 def clipped(text: str, cells: int) -> str:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Any
 
-from ctxjev_cli.reports.columns import clipped, table
+from ctxjev_cli.reports.columns import clipped, file_size, table
 from ctxjev_cli.terminal import printable
 from ctxjev_core.transcripts.sessions import Session
 
@@ -16,7 +16,6 @@ _ID_CHARS = 8
 _FIXED_CELLS = 40
 _TITLE_CELLS = 60
 _AGES = (("d", 86_400), ("h", 3_600), ("min", 60))
-_SIZES = (("GB", 10**9), ("MB", 10**6))
 
 
 def as_json(session: Session) -> dict[str, Any]:
@@ -37,7 +36,13 @@ def lines(listed: Sequence[Session], among: Sequence[Session], width: int) -> li
     chars = next(n for n in count(_ID_CHARS) if len({name[:n] for name in ids}) == len(ids))
     room = max(width - chars - _FIXED_CELLS, _FIXED_CELLS // 2)
     rows = [
-        (printable(each.id[:chars]), each.host, _age(each), _size(each), _request(each, room))
+        (
+            printable(each.id[:chars]),
+            each.host,
+            _age(each),
+            file_size(each.size),
+            _request(each, room),
+        )
         for each in listed
     ]
     return table(("id", "host", "age", "size", "first request"), rows, right=(2, 3))
@@ -57,8 +62,3 @@ def _age(session: Session) -> str:
     seconds = max(int(time.time() - session.modified), 0)
     unit, length = next((age for age in _AGES if seconds >= age[1]), ("s", 1))
     return f"{seconds // length} {unit}"
-
-
-def _size(session: Session) -> str:
-    unit, size = next((each for each in _SIZES if session.size >= each[1]), ("kB", 1000))
-    return f"{session.size / size:.1f} {unit}"

@@ -14,6 +14,7 @@ from ctxjev_core._history.cuts import CUT_ID, TEXT_SUFFIX, Cut, encoded, first_l
 from ctxjev_core._history.steps import Image
 from ctxjev_core.archive import layout
 from ctxjev_core.archive.folder_store import FolderStore, check_writable
+from ctxjev_core.archive.local import DEFAULT_FOLDER, LocalStore
 from ctxjev_core.archive.pages import page_of_cut
 from ctxjev_core.archive.places import Place, store_at
 from ctxjev_core.archive.store import Store, StoredFile
@@ -29,7 +30,8 @@ _SIGNATURES = {b"\xff\xd8": "image/jpeg", b"GI": "image/gif", b"RI": "image/webp
 class Archive:
     """Where cuts are kept, each in a file of its own.
 
-    place: a folder, a URL, a `Store` or another archive; by default `archive` in the state folder.
+    place: a folder, a URL, a `Store` or another archive. By default it is `archive` in the state
+        folder, and the plugin's cuts can be read too.
     namespace: a tenant's name. No other namespace sees its cuts, and it can be deleted whole.
     """
 
@@ -38,8 +40,10 @@ class Archive:
         if isinstance(place, Archive):
             self._store: Store = place._store
             self._prefix = place._prefix + self._prefix
+        elif place is None:
+            self._store = LocalStore(state_dir() / DEFAULT_FOLDER)
         else:
-            self._store = store_at(state_dir() / "archive" if place is None else place)
+            self._store = store_at(place)
 
     def __str__(self) -> str:
         return f"{self._store}/{self._prefix}".rstrip("/")
@@ -90,9 +94,9 @@ class Archive:
 
     def path(self, cut_id: str) -> Path:
         name, _ = self._file(cut_id)
-        if not self.folder:
+        if not isinstance(self._store, FolderStore):
             raise RecallError(f"the cut {cut_id} is not in a folder")
-        return self.folder / name
+        return self._store.path(self._prefix + name)
 
     def image(self, cut_id: str) -> Image | None:
         """A cut as a provider takes an image, or `None` if it is text."""

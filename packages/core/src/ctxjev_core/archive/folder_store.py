@@ -18,6 +18,9 @@ class FolderStore:
     def __str__(self) -> str:
         return str(self.folder)
 
+    def path(self, name: str) -> Path:
+        return self.folder / name
+
     def read(self, names: Sequence[str]) -> dict[str, bytes]:
         found, folder = {}, str(self.folder)
         with reading(self.folder):

@@ -18,9 +18,11 @@ SUFFIXES = (TEXT_SUFFIX, *IMAGE_SUFFIXES.values())
 
 _CUT = rf"{CUT_ID.pattern}(?:{'|'.join(map(re.escape, SUFFIXES))})"
 _SEGMENT = "[a-z0-9_=-]+"
-CUT_FILE = re.compile(_CUT)
+_RECORD = rf"{_SEGMENT}/{_SEGMENT}\.ctxjev"
+_DRAFT = r"\.ctxjev-[0-9a-f]{16}\.tmp"  # what a killed process left
+CUT_FILE = re.compile(f"{_CUT}|{_DRAFT}")
 OWN_FILE = re.compile(
-    rf"(?:namespaces/{_SEGMENT}/)*(?:(?:summaries/)?{_CUT}|{_SEGMENT}/{_SEGMENT}\.ctxjev)"
+    f"(?:namespaces/{_SEGMENT}/)*(?:(?:summaries/)?(?:{_CUT}|{_DRAFT})|{_RECORD})"
 )
 """Only these are ever counted or deleted, since a folder can hold other programs' files too."""
 _PLAIN = re.compile("[a-z0-9_-]{1,100}")

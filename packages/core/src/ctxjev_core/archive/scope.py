@@ -32,10 +32,14 @@ def scope_of(messages: Messages) -> list[str]:
 
     An id that is merely mentioned does not count, or any conversation could ask for any cut.
     """
-    history = history_of(messages)
     scope: list[str] = []
-    for step, found in groupby(named_in(history), key=lambda named: named.step):
-        scope += _lines_for(step, [(named.name, named.id) for named in found])
+    for step, named in groupby(named_in(history_of(messages)), key=lambda named: named.step):
+        cuts = tuple((each.name, each.id) for each in named if each.name != LIST)
+        if isinstance(step, Call) and (note := split_note(step)[0]):
+            row = lists.row(step.name, _subject(step), Note(note.outcome, note.stale, cuts))
+        else:
+            row = lists.row(lists.CONVERSATION, {}, Note("returned", "", cuts))
+        scope += around(step, row if cuts else "")
     return scope
 
 
@@ -45,17 +49,16 @@ def history_of(messages: Messages) -> History:
     return _formats.read(_formats.message_list(messages), count_tokens=len)
 
 
-def _lines_for(step: Step, named: list[tuple[str, str]]) -> Iterator[str]:
-    cuts = tuple(pair for pair in named if pair[0] != LIST)
-    listings = [cut_id for name, cut_id in named if name == LIST]
-    if isinstance(step, Call) and (note := split_note(step)[0]):
-        later = [trace.listing for trace in note.traces if trace.place == AFTER]
-        own = lists.row(step.name, _subject(step), Note(note.outcome, note.stale, cuts))
+def around(step: Step, row: str) -> list[str]:
+    """A step's own row, between links to the lists of what went before it and after it."""
+    if isinstance(step, Call):
+        note = split_note(step)[0] or Note("")
+        named, later = note.named, [each.listing for each in note.traces if each.place == AFTER]
     else:
-        later, own = listings, lists.row(lists.CONVERSATION, {}, Note("returned", "", cuts))
-    yield from (lists.link(listing) for listing in listings if listing not in later)
-    yield from [own] if cuts else []
-    yield from map(lists.link, later)
+        named = split_text(step.text).named if step.role == "user" else []
+        later = [cut_id for name, cut_id in named if name == LIST]
+    earlier = [cut_id for name, cut_id in named if name == LIST and cut_id not in later]
+    return [*map(lists.link, earlier), *([row] if row else []), *map(lists.link, later)]
 
 
 def _subject(call: Call) -> dict[str, Any]:

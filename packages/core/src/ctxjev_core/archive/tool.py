@@ -16,7 +16,8 @@ from ctxjev_core.errors import CtxjevError, FormatError, OptionError, RecallErro
 
 __all__ = [
     "DESCRIPTION", "NAME", "Answer", "Scope", "answer", "anthropic_content", "definition",
-    "is_definition", "is_recall_tool", "look_up", "result_for", "schema", "scope_of", "search",
+    "is_definition", "is_recall_tool", "is_search", "look_up", "result_for", "schema", "scope_of",
+    "search",
 ]  # fmt: skip
 
 Answer = Union[str, Image]
@@ -69,13 +70,7 @@ def look_up(
     any_id: whether an id outside the scope is answered, as it is in one user's own archive.
     """
     given = _parsed(arguments)
-    cut_id, page = given.get("id", "").strip(), given.get("page", 1)
-    # Models mix the arguments up, and what they mean is plain enough.
-    query = given.get("query", "" if cut_id else given.get("grep", "")).strip()
-    if not cut_id and CUT_ID.fullmatch(query):
-        cut_id, query = query, ""
-    if not cut_id and not query:
-        raise OptionError("give the id from a ctxjev note, or a query")
+    cut_id, query, page = given["id"], given["query"], given.get("page", 1)
     if archive is None:
         raise RecallError("no ctxjev note in this conversation leads anywhere: nothing is archived")
     try:
@@ -97,6 +92,11 @@ def look_up(
     return page_of_cut(cut_id, content, given.get("grep"), given.get("lines"), page, max_tokens)
 
 
+def is_search(arguments: Any) -> bool:
+    """Whether `look_up` needs a scope even with `any_id`. It raises for bad arguments."""
+    return bool(_parsed(arguments)["query"])
+
+
 def _content(archive: Archive, cut_id: str) -> str | bytes:
     try:
         return archive.recall(cut_id)
@@ -115,7 +115,14 @@ def _parsed(arguments: Any) -> dict[str, Any]:
             raise OptionError(f"there is no argument {name!r:.60}; use {', '.join(_PARAMETERS)}")
         if type(value) is not (int if name == "page" else str):
             raise OptionError(f"{name} must be of type {_PARAMETERS[name]['type']}")
-    return given
+    cut_id = given.get("id", "").strip()
+    # Models mix the arguments up, and what they mean is plain enough.
+    query = given.get("query", "" if cut_id else given.get("grep", "")).strip()
+    if not cut_id and CUT_ID.fullmatch(query):
+        cut_id, query = query, ""
+    if not cut_id and not query:
+        raise OptionError("give the id from a ctxjev note, or a query")
+    return given | {"id": cut_id, "query": query}
 
 
 # The formats load only where they are used, since a plugin compiles all that it imports.

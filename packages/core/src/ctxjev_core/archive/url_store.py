@@ -52,8 +52,11 @@ class UrlStore:
             self._system.pipe(paths)
             return
         for path, data in paths.items():
-            with suppress(FileExistsError):
+            try:
                 self._system.pipe_file(path, data, mode="create")
+            except OSError:  # S3's refusal does not arrive as FileExistsError
+                if not self._system.exists(path):
+                    raise
 
     def files(self, prefix: str) -> Iterator[StoredFile]:
         for path, about in self._system.find(self._root + prefix, detail=True).items():

@@ -137,7 +137,8 @@ def _nearest(lowered: bytes, text: bytes, at: int, left: int, right: int) -> int
 
 def _grade(data: bytes, start: int, end: int, as_typed: set[bytes]) -> tuple[bool, bool, bool]:
     """What is wrong with a match, gravest first."""
-    edges = (data[max(start - 1, 0) : start + 1] if start else b"", data[end - 1 : end + 1])
+    opens = not start or data.endswith((b"\\n", b"\\t"), 0, start)  # JSON's line break too
+    edges = (b"" if opens else data[start - 1 : start + 1], data[end - 1 : end + 1])
     in_a_word = any(len(edge) == 2 and edge.replace(b"_", b"a").isalnum() for edge in edges)
     defines = _DEFINES.search(data, max(start - 12, 0), start)
     return in_a_word, data[start:end] not in as_typed, not defines

@@ -58,8 +58,8 @@ def search(archive: Archive, scope: Scope, query: str, within: str = "") -> Resu
             "Files may have changed since. Recall an id, with lines, for more of it.",
             *(["Others match too, so a narrower query may find more."] if has_more else []),
         ]
-    if gone := sum(not s.data and not s.name.startswith("image") for s in lost.sources):
-        remarks.append(f"Cuts that are no longer in the archive: {gone}.")
+    if lost.gone:
+        remarks.append(f"Cuts that are no longer in the archive: {lost.gone}.")
     return Results(chosen.texts, remarks)
 
 

@@ -26,6 +26,8 @@ class Lost(NamedTuple):
     """Newest first."""
     calls: list[Row]
     """Newest first, with those of which nothing but a row was kept."""
+    gone: int
+    """How many texts the archive no longer holds."""
 
 
 def lost_in(archive: Archive, scope: Scope, within: str = "") -> Lost:
@@ -43,7 +45,8 @@ def lost_in(archive: Archive, scope: Scope, within: str = "") -> Lost:
         for cut_id, (name, row) in named.items()
         if name == LIST or not is_recall_tool(row.tool)  # its answers are copies
     ]
-    return Lost(sources, calls)
+    gone = sum(each.id not in texts and not each.name.startswith("image") for each in sources)
+    return Lost(sources, calls, gone)
 
 
 def _newest_first(
