@@ -21,6 +21,7 @@ COMMANDS = {
     "analyze": Listed("analyze", "Show a verdict for each entry, and what `prune` would remove."),
     "archive": Listed("archive", "Show where cuts are kept, or delete the old ones."),
     "compact": Listed("compact", "Shrink the tool traffic to what the agent is likely to need."),
+    "doctor": Listed("doctor", "Say what is installed, and whether it works."),
     "eval": Listed("evaluate", "See what each pruner would keep of your sessions.", is_brief=False),
     "prune": Listed("prune", "Remove the entries that score low."),
     "recall": Listed("recall", "Print something that was cut, exactly as it was."),

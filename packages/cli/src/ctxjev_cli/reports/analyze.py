@@ -51,6 +51,8 @@ def lines(
     yield click.style(_totals(analysis), bold=True)
     yield from ties(analysis)
     yield from outcome(transcript, analysis, pruned, done=False)
+    if isinstance(pruned, PruneResult):
+        yield "This is not what compact would cut: for that, run ctxjev compact --dry-run."
 
 
 def ties(analysis: Analysis) -> Iterator[str]:

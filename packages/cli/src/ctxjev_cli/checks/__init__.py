@@ -1,0 +1,1 @@
+"""What `ctxjev doctor` looks at. No check changes a setting or sends anything."""
