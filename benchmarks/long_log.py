@@ -12,15 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.saved import machine, save
-from benchmarks.speed_peers import CTXJEV, new_home
 from benchmarks.speed_timing import Sample, repeated, timed_process
 from ctxjev_core import compact_transcript
 from ctxjev_core.transcripts import load_transcript
 from tests import histories
 from tests.histories import Reply, jsonl, lines, read
+from tests.isolation import bare_environment
 
+CTXJEV = Path(sys.executable).with_name("ctxjev")
 LOG_BYTES = 500_000_000
-SCRIPT = ["Go.", *(Reply(read(f"m{n}.py", lines(f"m{n}"))) for n in range(130)), Reply("Done.")]
+SCRIPT = ["Go.", *(Reply(read(f"m{n}.py", lines(f"m{n}"))) for n in range(154)), Reply("Done.")]
 BOUNDARY = {"type": "system", "subtype": "compact_boundary", "uuid": "b", "parentUuid": None}
 HOSTS = {
     "Claude Code": (histories.claude_code_log(SCRIPT), BOUNDARY),
@@ -45,8 +46,8 @@ def write(path: Path, stretch: bytes, compaction: bytes, size: int) -> None:
 
 
 def run(command: list[Any]) -> Sample:
-    with new_home() as env:
-        return timed_process(command, env)[0]
+    with tempfile.TemporaryDirectory() as home:
+        return timed_process(command, bare_environment(Path(home)))[0]
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The parts that come from running the `ctxjev` command."""
 
+import re
 import shlex
 import shutil
 import tempfile
@@ -12,6 +13,10 @@ from ctxjev_cli.commands.table import COMMANDS
 from ctxjev_cli.main import cli
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+IN_PROSE = ("doctor", "prune", "sessions")
+SAID_ONCE = re.compile(
+    r"\n  -h, --help .*|\n\n  SESSION is a file(?:.|\n  )*|\s+\[(?:0<=x<=1|x>=0)]"
+)
 FIRST_COMMAND = "ctxjev compact examples/session.json --out smaller.json"
 
 
@@ -31,8 +36,11 @@ def first_run() -> str:
 
 
 def reference() -> str:
-    names = ["ctxjev", *(f"ctxjev {name}" for name in sorted(COMMANDS))]
-    return "\n\n".join(f"### `{n}`\n\n```text\n{output_of(f'{n} --help')}\n```" for n in names)
+    """Each command's help, less what the page says elsewhere."""
+    names = ["ctxjev", *(f"ctxjev {name}" for name in sorted(COMMANDS) if name not in IN_PROSE)]
+    texts = (SAID_ONCE.sub("", output_of(f"{name} --help")) for name in names)
+    pairs = zip(names, texts, strict=True)
+    return "\n\n".join(f"### `{name}`\n\n```text\n{text}\n```" for name, text in pairs)
 
 
 PARTS = {"first run": first_run, "help": reference}

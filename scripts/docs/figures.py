@@ -180,6 +180,11 @@ def checks() -> str:
     accepted = [run for run in load("extremes")["runs"] if "growth" in run]
     refused = [run for run in load("extremes")["runs"] if "error" in run]
 
+    long_log = load("long_log")
+
+    def most(figure: str) -> float:
+        return float(max(run["long"][figure] / run["short"][figure] for run in long_log["runs"]))
+
     def slowest(size: int) -> float:
         return float(max(run["seconds"] for run in accepted if run["size"] == size))
 
@@ -203,6 +208,12 @@ def checks() -> str:
             f"{slowest(10_000_000):.1f} s. Four times the input takes at most "
             f"{max(run['growth'] for run in accepted)} times as long. "
             f"Input past a limit is refused within {max(run['seconds'] for run in refused):.1f} s.",
+        ),
+        (
+            "`long_log`",
+            f"A {long_log['logBytes'] // 10**6} MB log takes at most {most('cpuSeconds'):.2f} "
+            f"times the time and {most('peakMegabytes'):.2f} times the memory of a short one with "
+            "the same live part.",
         ),
     ]
     return table(("Benchmark", "Result"), rows)

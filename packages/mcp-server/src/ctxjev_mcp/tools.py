@@ -12,7 +12,6 @@ from ctxjev_core import (
     redact_secrets,
 )
 from ctxjev_core.archive import Archive
-from ctxjev_core.archive.sessions import adopt
 from ctxjev_core.errors import OptionError
 from ctxjev_core.jev import Jev
 from ctxjev_core.transcripts import Transcript, load_transcript
@@ -70,17 +69,15 @@ class Tools:
         )
 
     def compact_transcript(self, given: schemas.CompactArguments) -> schemas.CompactReply:
-        """Write a compacted copy of a transcript file, by default this project's latest session,
-        beside it: all text stays, older tool output
-        shrinks to verbatim passages, and every cut can be recalled. A session log becomes a new
-        session to resume. The original, and your current context, do not change."""
+        """Write a compacted copy of a transcript file, by default this project's latest session:
+        all text stays, older tool output shrinks to verbatim passages, and every cut can be
+        recalled. A session log becomes a new session to resume. The original, and your current
+        context, do not change."""
         scorer = self._file_scorer(given.scorer)
         transcript = load_transcript(self._project.transcript(given.path))
         options = given.model_dump(exclude={"path", "scorer"})
         result = compact_transcript(transcript, scorer=scorer, archive=Archive(), **options)
         reply = {**vars(result), **_about(transcript, result), "cuts": len(result.cuts)}
-        if result.replacements:
-            adopt(Archive(), transcript)
         # The agent does not choose the name, so it cannot plant a file that a program obeys.
         if saved := save_copy(transcript, result.replacements):
             reply |= {"out": str(saved.path), "resume": saved.resume}

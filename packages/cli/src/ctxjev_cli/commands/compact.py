@@ -21,7 +21,6 @@ from ctxjev_cli.streams import OUTPUT_PATH, emit_json, load, refuse_overwriting
 from ctxjev_cli.terminal import show
 from ctxjev_core import CompactResult, compact_transcript
 from ctxjev_core.archive import Archive
-from ctxjev_core.archive.sessions import adopt
 from ctxjev_core.errors import OptionError
 
 
@@ -97,8 +96,6 @@ def compact(
     if html:
         place = store if archive else None
         document.write(html, of_compaction(transcript, result, dry_run=dry_run, archive=place))
-    if result.replacements and not dry_run:
-        adopt(store, transcript)
     held = result.messages if as_json else None
     saved = {} if dry_run else save(transcript, result.replacements, out, report_holds=held)
     if result.cuts and not dry_run:

@@ -7,6 +7,8 @@ from typing import Any
 
 from ctxjev_core._jobs.compact import compact_messages
 from ctxjev_core._jobs.compact_result import CompactResult
+from ctxjev_core.archive import archive_for
+from ctxjev_core.archive.sessions import adopt
 from ctxjev_core.transcripts import Transcript
 
 _NO_CALLS = "this history has no tool calls, so there was no tool traffic to cut"
@@ -19,6 +21,8 @@ def compact_transcript(
     result = compact_messages(
         transcript.messages, goal or transcript.goal, model=model or transcript.model, **options
     )
+    if result.replacements and options.get("archive") is not None:
+        adopt(archive_for(options["archive"]), transcript)
     has_calls = any(decision.role == "tool" for decision in result.decisions)
     if has_calls or result.replacements or result.notices:
         return result

@@ -47,7 +47,7 @@ def json_bytes(value: Any, indent: int | None = None) -> bytes:
 def _has_only_builtin_types(value: Any) -> bool:
     """`marshal` refuses any subclass, and walks a value far faster than Python can."""
     try:
-        marshal.dumps(value)
+        marshal.dumps(value, 2)  # the last version that keeps no table of shared objects
     except ValueError:
         return False
     return True
