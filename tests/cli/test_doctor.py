@@ -50,7 +50,7 @@ def test_an_archive_that_cannot_be_written_comes_with_its_remedy(state_dir):
 def test_it_reads_the_latest_session(tmp_path):
     records = codex_rollout(session(), cwd=str(tmp_path))
     log = saved(codex_home() / "sessions" / ROLLOUT_NAME, jsonl(records))
-    assert "tokens" in findings("ok")["Sessions"]
+    assert "can be read" in findings("ok")["Sessions"]
 
     saved(log, jsonl([*records, codex_record("response_item") | {"payload": 7}]))
     assert "is not a valid record" in findings("problem")["Sessions"]

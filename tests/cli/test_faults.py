@@ -134,6 +134,11 @@ def test_a_redirection_cannot_make_the_input_the_output(history):
         assert_one_line(start("compact", history, stdout=appended), "never overwritten")
 
 
+def test_a_closed_stdin_or_a_deleted_working_folder_gets_one_line(tmp_path):
+    assert_one_line(start("compact", "-", before="sys.stdin = None"), "stdin is closed")
+    assert_one_line(start("compact", cwd=tmp_path, before="os.rmdir(os.getcwd())"), "cannot read")
+
+
 def test_running_out_of_memory_gets_one_line(history):
     history.write_bytes(b"[" + b"{}," * 5_000_000 + b"{}]")
 

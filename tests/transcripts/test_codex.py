@@ -81,6 +81,16 @@ def test_a_compaction_replaces_what_came_before_it(payload):
     assert asked(transcript.before_compaction()) == ["Ask one."]
 
 
+def test_a_rollout_whose_first_line_is_damaged_still_gives_a_session():
+    damaged = {"type": "session_meta", "payload": None}
+    setting = codex_record("turn_context", cwd="/project", model="gpt-5.5")
+
+    copy = load([damaged, setting, codex_record("compacted", message="Summary.")]).copy({})
+
+    meta = records_of(copy)[0]["payload"]
+    assert (meta["id"], meta["cwd"]) == (copy.session_id, "/project")
+
+
 def test_calls_inside_a_replacement_history_are_cut_there():
     items = openai_responses(session())
     metadata = [{"place": place} for place in range(len(items))]

@@ -22,6 +22,7 @@ _TERMINATED = 143
 
 @click.group(
     cls=LazyGroup,
+    commands=list(map(click.Command, COMMANDS)),  # only names, for click to suggest after a typo
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="ctxjev-cli", message="%(version)s")

@@ -53,10 +53,10 @@ def latest_log() -> Iterator[Finding]:
         return
     try:
         log = load_transcript(session.path)
-        tokens = analyze_history(log.messages, scorer="recency").savings.total_tokens
+        analyze_history(log.messages, scorer="recency")
     except CtxjevError as error:
         detail = f"the latest, {session.path}, cannot be read: {error}"
         yield Finding("Sessions", "problem", detail, "update ctxjev, or report this message")
     else:
-        detail = f"the latest in {project} holds {tokens:,} tokens"
+        detail = f"the latest in {project} can be read"
         yield Finding("Sessions", "ok", "; ".join([detail, *log.notices]))

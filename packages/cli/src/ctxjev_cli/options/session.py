@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from click.shell_completion import CompletionItem
 
 from ctxjev_cli.reports.sessions import title
 from ctxjev_core.errors import StorageError
+from ctxjev_core.files import reading
 from ctxjev_core.transcripts.sessions import Session, find_session, latest_session, sessions
 
 _ID_PREFIX = re.compile(r"[0-9A-Fa-f][0-9A-Fa-f-]+")
@@ -19,13 +21,16 @@ _ID_PREFIX = re.compile(r"[0-9A-Fa-f][0-9A-Fa-f-]+")
 
 def project_folder() -> Path:
     """The working folder or, if it has no session, the nearest above it in its git repository."""
-    folders = [Path.cwd(), *Path.cwd().parents]
+    with reading(Path()):  # it may have been deleted
+        folders = [Path.cwd(), *Path.cwd().parents]
     top = next((i for i, folder in enumerate(folders) if os.path.lexists(folder / ".git")), 0)
     return next((folder for folder in folders[: top + 1] if any(sessions(folder))), folders[0])
 
 
 def _session(given: str | None, unused_copies: bool) -> Session | None:
     """`None` if `given` is to be read as a file, which wins over any other meaning."""
+    if given == "-":
+        return None
     if given and os.path.isdir(given):  # noqa: PTH112 (never raises)
         return latest_session(given, unused_copies=unused_copies)
     if given is not None and os.path.lexists(given):
@@ -42,7 +47,13 @@ def _session(given: str | None, unused_copies: bool) -> Session | None:
 def _path(
     context: click.Context, _argument: click.Parameter, given: str | None, *, unused_copies: bool
 ) -> Path:
-    if not context.resilient_parsing and (session := _session(given, unused_copies)):
+    if context.resilient_parsing:  # the shell is completing the line
+        return Path()
+    if given == "":
+        raise click.BadParameter("it is empty")
+    if given == "-" and sys.stdin is None:
+        raise StorageError("stdin is closed")
+    if session := _session(given, unused_copies):
         click.echo(f"Session {title(session)}", err=True)
         return session.path
     return Path(given or "")

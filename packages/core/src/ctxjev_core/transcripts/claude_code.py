@@ -19,7 +19,7 @@ from ctxjev_core.transcripts.claude_code_context import (
     with_distinct_ids,
 )
 from ctxjev_core.transcripts.log import SessionLog
-from ctxjev_core.transcripts.records import Record, records_in
+from ctxjev_core.transcripts.records import Record, first_records, last_records
 from ctxjev_core.transcripts.source import Source
 from ctxjev_core.transcripts.transcript import Copy
 
@@ -34,8 +34,7 @@ class ClaudeCodeLog(SessionLog):
     host = "Claude Code"
 
     def _read(self, source: Source, end: int) -> None:
-        opening = (record for _, record in records_in(source.lines(source.start, end)))
-        may_be_subagent = self.is_subagent(next(filter(self.owns, opening), {}))
+        may_be_subagent = self.is_subagent(next(filter(self.owns, first_records(source)), {}))
 
         def is_own_boundary(record: Record) -> bool:
             return is_boundary(record) and (may_be_subagent or not record.get("isSidechain"))
@@ -47,8 +46,8 @@ class ClaudeCodeLog(SessionLog):
         stretch, clashes = with_distinct_ids(stretch)
         if clashes:
             self.notices.append(f"records that share an id with a different one: {clashes:,}, kept")
-        earlier = records_in(source.lines_backwards(self._earlier[1])) if self._earlier else ()
-        tail = preserved_tail(stretch[0] if stretch else {}, (record for _, record in earlier))
+        earlier = last_records(*self._earlier) if self._earlier else ()
+        tail = preserved_tail(stretch[0] if stretch else {}, earlier)
         self._records = in_context(stretch, tail)
         self._message_of: dict[int, int] = {}
         for place, record in enumerate(self._records):

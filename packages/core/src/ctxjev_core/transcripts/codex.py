@@ -12,7 +12,7 @@ from ctxjev_core._history.steps import Message, Replacements, replace_messages
 from ctxjev_core.errors import FormatError
 from ctxjev_core.files import codex_home
 from ctxjev_core.transcripts.log import SessionLog
-from ctxjev_core.transcripts.records import Record, records_in
+from ctxjev_core.transcripts.records import Record, first_records, last_records
 from ctxjev_core.transcripts.source import Source, of_file
 from ctxjev_core.transcripts.transcript import Copy
 
@@ -35,7 +35,7 @@ class CodexRollout(SessionLog):
         contexts = (
             record["payload"]
             for each, stop in lineage
-            for _, record in records_in(each.lines_backwards(stop, b'"turn_context"'))
+            for record in last_records(each, stop, b'"turn_context"')
             if record.get("type") == "turn_context"
         )
         self._context: Record = next(contexts, {})
@@ -134,12 +134,14 @@ class CodexRollout(SessionLog):
         if not path.is_relative_to(os.path.realpath(cls.folder())):
             return False
         named = (record["payload"].get("cwd") for record in opening if _is_setting(record))
-        folder = next(named, None)
-        return (
-            isinstance(folder, str)
-            and "\0" not in folder
-            and Path(os.path.realpath(folder)) == project
-        )
+        try:
+            return Path(os.path.realpath(next(named))) == project
+        except (
+            StopIteration,
+            TypeError,
+            ValueError,
+        ):  # it names none, or something that is no path
+            return False
 
     @staticmethod
     def id_of(path: Path) -> str:
@@ -186,7 +188,8 @@ def _relabelled(old: Message, new: Message) -> Message:
     moved = {
         key: [row[places.get(id(part), gone)] for part in after]
         for key, row in labels.items()
-        if key.startswith("content_item_") and row and len(row) == len(before) != len(after)
+        if key.startswith("content_item_") and isinstance(row, list)
+        if 0 < len(row) == len(before) != len(after)
     }
     return {**new, _PART_LABELS: {**labels, **moved}}
 
@@ -211,8 +214,8 @@ def _sessions_folder(path: Path) -> Path | None:
 
 
 def _meta_of(source: Source) -> Record | None:
-    opening = (record for _, record in records_in(source.lines(source.start, source.size)))
-    first = next(filter(CodexRollout.owns, opening), {})
+    whole = filter(CodexRollout.is_well_formed, first_records(source))
+    first = next(filter(CodexRollout.owns, whole), {})
     return first if first.get("type") == "session_meta" else None
 
 

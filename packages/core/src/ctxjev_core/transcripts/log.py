@@ -11,7 +11,7 @@ from typing import ClassVar
 from ctxjev_core._history.steps import Message
 from ctxjev_core.errors import FormatError
 from ctxjev_core.transcripts.json_text import json_bytes
-from ctxjev_core.transcripts.records import Lines, Record, records_in
+from ctxjev_core.transcripts.records import Lines, Record, last_records, records_in
 from ctxjev_core.transcripts.source import Source
 from ctxjev_core.transcripts.transcript import Transcript
 
@@ -46,8 +46,7 @@ class SessionLog(Transcript, ABC):
     @classmethod
     def is_unused_copy(cls, source: Source) -> bool:
         """Whether ctxjev wrote a log, and nothing has been said in it since."""
-        backwards = (record for _, record in records_in(source.lines_backwards(source.size)))
-        return COPY_MARK in next(filter(cls.owns, backwards), {})
+        return COPY_MARK in next(filter(cls.owns, last_records(source, source.size)), {})
 
     # How a host's records are read.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from ctxjev_core.errors import FormatError
@@ -18,6 +19,7 @@ _GAP = re.compile(r"[ \t\r\n\0]*")
 _OBJECT_START = re.compile(r'\{"\w+": ?')
 _RESTARTS_TRIED = 100
 _LINES_NAMED = 5
+_FIRST_LINES = 500
 
 
 class _NotJsonError(FormatError):
@@ -46,6 +48,17 @@ def records_in(lines: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, Record
     for offset, line in lines:
         if b"}" in line:
             yield from ((offset, record) for record in _split(line)[0])
+
+
+def first_records(source: Source) -> Iterator[Record]:
+    """Those on the first lines, which is where a log says what it is a log of."""
+    lines = islice(source.lines(source.start, source.size), _FIRST_LINES)
+    return (record for _, record in records_in(lines))
+
+
+def last_records(source: Source, end: int, holding: bytes = b"") -> Iterator[Record]:
+    """Those before `end` whose lines hold some bytes, last first."""
+    return (record for _, record in records_in(source.lines_backwards(end, holding)))
 
 
 class Lines:

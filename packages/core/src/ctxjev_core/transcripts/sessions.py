@@ -6,14 +6,13 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from ctxjev_core._history.steps import Message
 from ctxjev_core._understand.speech import spoken
 from ctxjev_core.errors import CtxjevError, OptionError, StorageError
 from ctxjev_core.transcripts.log import COPY_MARK, SessionLog
-from ctxjev_core.transcripts.records import Record, records_in
+from ctxjev_core.transcripts.records import Record, first_records
 from ctxjev_core.transcripts.source import of_file
 from ctxjev_core.transcripts.table import LOGS
 from ctxjev_core.transcripts.unpacking import PACKED_SUFFIXES
@@ -21,7 +20,6 @@ from ctxjev_core.transcripts.unpacking import PACKED_SUFFIXES
 LOG_SUFFIXES = (".jsonl", *(f".jsonl{suffix}" for suffix in PACKED_SUFFIXES))
 
 _OPENING_BYTES = 1 << 22
-_OPENING_LINES = 500
 _MATCHES_NAMED = 3
 
 
@@ -123,9 +121,8 @@ def _opening(log: type[SessionLog], path: Path) -> Iterator[Record]:
     """The first records, as far as they can be read."""
     with suppress(CtxjevError):
         if os.path.isfile(path):  # noqa: PTH113 (never raises; a pipe would block)
-            source = of_file(path, opening=_OPENING_BYTES)
-            lines = islice(source.lines(source.start, source.size), _OPENING_LINES)
-            yield from filter(log.is_well_formed, (record for _, record in records_in(lines)))
+            records = first_records(of_file(path, opening=_OPENING_BYTES))
+            yield from filter(log.is_well_formed, records)
 
 
 def _user_texts(message: Message) -> list[str]:
