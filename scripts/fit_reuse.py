@@ -21,11 +21,11 @@ from scipy.optimize import minimize
 
 from benchmarks.retention import HELD_OUT
 from ctxjev_core import _formats
-from ctxjev_core._plan.compact.budget import pinned_calls
+from ctxjev_core._plan.compact.brief import Options, outline
 from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, Features
-from ctxjev_core._score.reuse.sources import KINDS, FileRow, SourceRow
-from ctxjev_core._score.scorer import ScoreRequest
-from ctxjev_core._understand.speech import default_goal
+from ctxjev_core._score.reuse.focus import Focus
+from ctxjev_core._score.reuse.sources import KINDS, FileRow, SourceRow, sources_of
+from ctxjev_core._understand.facts import understand
 from ctxjev_core.evaluation.cases import Case, cases_of, distinct_runs, logs_under
 from ctxjev_core.evaluation.facts import bare_line
 
@@ -57,9 +57,9 @@ class Example(NamedTuple):
 
 def example_of(case: Case) -> Example:
     history = _formats.read(case.messages, count_tokens=len)
-    pinned = pinned_calls(history, 1, ())
-    older = [call for call in history.calls if call not in pinned]
-    features = Features(ScoreRequest(history, default_goal(history), older, "compact"))
+    request = outline(history, understand(history), Options()).score_request()
+    focus = Focus(request)
+    features = Features(list(sources_of(request, focus)), focus)
     bases = [
         (*(kind == s.kind for kind in KINDS), *s.row, *(s.file_row or [0] * len(FileRow._fields)))
         for s in features.sources
@@ -89,7 +89,7 @@ def line_needs(features: Features, case: Case) -> np.ndarray:
     """A line counts for the newest block that holds it, and blocks come newest first."""
     needs, missing = np.zeros(len(features.blocks)), {fact for fact in case.facts if " " in fact}
     for index, block in enumerate(features.blocks):
-        text = features.sources[block.source].part.join(block.start, block.end)
+        text = features.parts[block.source].join(block.start, block.end)
         if any(line in text for line in missing):
             found = missing.intersection(map(bare_line, text.split("\n")))
             needs[index], missing = len(found) / len(case.facts), missing - found
@@ -100,10 +100,10 @@ def edit_needs(features: Features, case: Case) -> np.ndarray:
     needs = np.zeros(len(features.blocks))
     for old in case.edits:
         rows = [row for row in old.split("\n") if row.strip()]
-        source = next((i for i, s in enumerate(features.sources) if old in s.part.text), None)
+        source = next((i for i, part in enumerate(features.parts) if old in part.text), None)
         if source is None:
             continue
-        part = features.sources[source].part
+        part = features.parts[source]
         first = part.text.count("\n", 0, part.text.index(old))
         holding = [
             index

@@ -10,7 +10,8 @@ from tests.histories import calls_in, words_in
 from tests.request_rules import problems
 
 NOTE = "[ctxjev"
-MARKER = re.compile(r"\[(?:…|(?:… )?line [0-9]+|ctxjev: from [\w.-]+)\]")
+MARKER = re.compile(r"\[(?:…|(?:… )?line [0-9]+|… [0-9]+ (?:row|record)s?|ctxjev: from [\w.-]+)\]")
+_NOTE_LINES = re.compile(r"(?:\[ctxjev: (?!from ).*\n?)*")
 
 
 def checked(messages, **options):
@@ -33,7 +34,7 @@ def violations(original, compacted, recall, *, bound_thinking=False):
     if [name for name in before if name in after] != list(after):
         yield "order: calls were added or moved"
     shortened = {name: call for name, call in after.items() if call[:4] != before[name][:4]}
-    notes = [call.output.partition("\n")[0] for call in shortened.values()]
+    notes = [split(call.output)[0] for call in shortened.values()]
     cuts, lists = {}, []
     try:
         _follow("\n".join(notes), recall, cuts, lists)
@@ -58,8 +59,14 @@ def changed_though_kept(original, compacted, actions):
             yield f"kept: the call is not identical ({name})"
 
 
+def split(output):
+    """The note that opens a result, with its traces, and the rest."""
+    found = _NOTE_LINES.match(output)
+    return found[0], output[found.end() :]
+
+
 def note_ids(call):
-    return cut_ids_in(call.output.partition("\n")[0])
+    return cut_ids_in(split(call.output)[0])
 
 
 def _as_sent(call):
@@ -91,7 +98,7 @@ def _text(value):
 
 
 def _shortened(was, now, recallable):
-    note, _, body = now.output.partition("\n")
+    note, body = split(now.output)
     if not note.startswith(NOTE):
         yield "note: a changed result does not open with one"
     rows = [row for row in body.split("\n") if not MARKER.fullmatch(row)]
@@ -112,12 +119,12 @@ def _shortened(was, now, recallable):
     if old and not any(new.values()) and any(old.values()):
         yield "arguments: none are left"
     for key, value in new.items():
-        if isinstance(value, str) and not old[key].startswith(value):
-            yield f"arguments: {key} is not the original or its start"
+        if value != old[key]:
+            yield f"arguments: {key} is neither whole nor absent"
 
 
 def _dropped(was, recallable, listing):
-    if was.output not in recallable and was.output not in listing:
+    if was.output and was.output not in recallable and was.output not in listing:
         yield "lost: the output of a dropped call"
     if not recallable.issuperset(was.images):
         yield "lost: an image of a dropped call"

@@ -18,6 +18,7 @@ from tests.histories import (
     read,
     write,
 )
+from tests.invariants import split
 
 SESSION = json.loads((Path(__file__).parents[1] / "examples/session.json").read_bytes())
 MARKER = re.compile(r"\[(?:…|(?:… )?line \d+|ctxjev.*)\]")
@@ -56,7 +57,7 @@ def test_kept_passages_are_what_the_agent_is_sent_and_with_the_cut_ones_the_orig
         assert joined(passages, "kept", "cut", part="output") == before.output
         for name, value in before.arguments.items():
             assert not isinstance(value, str) or joined(passages, "kept", "cut", part=name) == value
-        assert joined(passages, "added") == after.output.partition("\n")[0]
+        assert joined(passages, "added") == split(after.output)[0].rstrip("\n")
         kept, sent = joined(passages, "kept"), after.output.split("\n")
         assert all(line in kept for line in sent if not MARKER.fullmatch(line))
         for passage in passages:

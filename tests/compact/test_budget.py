@@ -1,10 +1,12 @@
 """Rules 5 and 6: the budget is met and used, and rounds compose."""
 
 import asyncio
+import hashlib
 
 import pytest
 
-from ctxjev_core import acompact_messages, compact_messages
+from ctxjev_core import acompact_messages, compact_messages, estimate_tokens
+from ctxjev_core.archive import Archive
 from ctxjev_core.errors import OptionError
 from tests.histories import (
     Reply,
@@ -13,11 +15,13 @@ from tests.histories import (
     calls_in,
     every_format,
     lines,
+    openai_responses,
     png,
     read,
     session,
+    words_in,
 )
-from tests.invariants import checked, note_ids
+from tests.invariants import checked, note_ids, violations
 
 PASSAGE_TOKENS = 300
 
@@ -113,3 +117,62 @@ def test_the_async_twin_gives_the_same_result():
     messages = anthropic(session())
 
     assert asyncio.run(acompact_messages(messages)) == checked(messages)
+
+
+def grown(messages, render, step):
+    """The history after another request and its work, with call ids of their own."""
+    tools = [
+        read(f"s{step}_{n}.py", lines(f"s{step}_{n}", 25), id=f"c{step}_{n}") for n in range(4)
+    ]
+    return messages + render([f"Step {step}.", *map(Reply, tools), Reply("Done.")])
+
+
+@every_format
+def test_a_standing_rule_survives_three_compactions(render):
+    messages = render([*session(later=2), "Never touch migrations/.", Reply("Understood.")])
+
+    for step in range(3):
+        before = grown(messages, render, step)
+        messages = compact_messages(before, keep=0).messages
+        assert messages != before
+
+    assert ("user", "Never touch migrations/.") in words_in(messages)
+
+
+@every_format
+def test_a_target_that_cannot_be_met_is_reported_and_not_chased(render):
+    first = checked(render(session(lines("specification", 200))), target_tokens=1000)
+
+    second = compact_messages(first.messages, target_tokens=1000)
+
+    assert first.over_budget
+    assert second.over_budget
+    assert not second.replacements
+
+
+@pytest.mark.parametrize("render", [anthropic, openai_responses])
+def test_the_floor_does_not_swallow_the_budget_in_forty_rounds(render, tmp_path):
+    original, messages = [], []
+    for step in range(40):
+        original = grown(original, render, step)
+        result = compact_messages(
+            grown(messages, render, step), target_tokens=3000, archive=tmp_path
+        )
+        messages = result.messages
+        assert not result.over_budget
+
+    assert not compact_messages(messages, target_tokens=3000).replacements
+    assert not list(violations(original, messages, Archive(tmp_path).recall))
+
+
+@pytest.mark.parametrize(
+    ("text", "least"),
+    [
+        ("".join(chr(0x4E00 + n * 7) for n in range(1000)), 1000),
+        ("\n".join(hashlib.sha1(bytes([n])).hexdigest() for n in range(100)), 2000),
+        ("\n".join(f"-rw-r--r-- 1 root root {n * 977} Jan {n} 09:41 f{n}" for n in range(30)), 600),
+    ],
+    ids=["han", "hashes", "listing"],
+)
+def test_dense_text_is_not_counted_as_four_characters_a_token(text, least):
+    assert estimate_tokens(text) >= least > 1.5 * len(text) / 4

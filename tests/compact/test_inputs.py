@@ -1,19 +1,26 @@
 """What `compact_messages` accepts, and how it refuses the rest."""
 
+import io
 import json
 
 import pytest
 
 from ctxjev_core import compact_messages
 from ctxjev_core.errors import FormatError
+from ctxjev_core.transcripts import load_transcript
 from tests.histories import (
     Reply,
     Tool,
     anthropic,
+    bash,
+    calls_in,
+    claude_code_log,
     every_format,
+    jsonl,
     lines,
     openai_chat,
     openai_responses,
+    read,
     session,
     write,
 )
@@ -139,3 +146,44 @@ def test_a_history_that_holds_itself_is_refused():
 
     with pytest.raises(FormatError, match="nested more than"):
         compact_messages(messages)
+
+
+def test_a_log_that_ends_in_half_a_record_gives_a_whole_copy():
+    records = claude_code_log(session())
+
+    transcript = load_transcript(io.BytesIO(jsonl(records)[:-40]))
+    copy = transcript.copy(checked(transcript.messages).replacements)
+
+    assert transcript.notices == [f"line {len(records)}, the last, is incomplete and was left out"]
+    assert not load_transcript(io.BytesIO(copy.data)).notices
+
+
+@every_format
+def test_a_cut_never_splits_a_character_or_json_arguments(render):
+    emoji = "a😀" * 3000
+    script = ["Go.", Reply(bash(emoji[:1000], emoji)), Reply("Done.")]
+
+    compacted = checked(render(script), keep=0.3).messages
+
+    assert "😀".encode() in repr(calls_in(compacted)["call_0"][:3]).encode()
+    assert json.dumps(compacted, ensure_ascii=False).encode()  # half a pair would raise
+    assert emoji.startswith(calls_in(compacted)["call_0"].arguments["command"])
+
+
+@every_format
+def test_half_a_pair_in_the_input_goes_through_a_file_and_back(render):
+    messages = render(session("Look: \ud83d", Reply(read("a.py", lines("a") + "\ud83d"))))
+    transcript = load_transcript(io.BytesIO(json.dumps(messages).encode()))
+
+    result = checked(transcript.messages)
+
+    assert json.loads(transcript.copy(result.replacements).data.decode()) == result.messages
+
+
+@every_format
+def test_a_result_is_cut_alike_as_a_string_and_as_a_list(render):
+    def left(**shape):
+        script = ["Go.", Reply(read("a.py", lines("a"), **shape)), Reply("Done.")]
+        return calls_in(checked(render(script), keep=0.5).messages)["call_0"].output
+
+    assert left(as_blocks=True) == left()

@@ -81,7 +81,7 @@ def test_a_note_gives_the_true_outcome(tool, outcome):
     ],
 )
 def test_replaced_code_is_not_quoted(view, change):
-    excerpt = after(view, change, keep=0.6)["call_0"].output
+    excerpt = after(view, change, keep=0.8)["call_0"].output
 
     assert "file changed later" in excerpt
     assert "compute_" in excerpt

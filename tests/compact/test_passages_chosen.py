@@ -6,7 +6,19 @@ import subprocess
 import sys
 
 from ctxjev_core import compact_messages
-from tests.histories import Reply, Tool, anthropic, bash, edit, filler, lines, read
+from tests.histories import (
+    Reply,
+    Tool,
+    anthropic,
+    bash,
+    calls_in,
+    edit,
+    every_format,
+    filler,
+    lines,
+    read,
+)
+from tests.invariants import checked
 
 
 def results_after(script, **options):
@@ -85,10 +97,10 @@ def test_one_long_line_of_json_is_cut_between_its_values():
 
     note, *passages = results_after(script, keep=0.02)["api"].split("\n")
 
-    passages = [text for text in passages if text != "[…]"]
+    passages = [text for text in passages if not text.startswith("[…")]
     assert note.startswith("[ctxjev: returned")
     assert passages[0].startswith('{"count": 2000')
-    assert all(text in reply and text.endswith((",", "}")) for text in passages)
+    assert all(text in reply and text.rstrip().endswith((",", "}", "[")) for text in passages)
 
 
 def test_text_without_spaces_is_matched_to_the_request_and_cut_at_punctuation():
@@ -158,3 +170,55 @@ def test_at_the_floor_a_sliver_of_gain_is_not_worth_another_change():
 
     assert compact_messages(anthropic(talk[:1]) + more, target_tokens=100).replacements
     assert not compact_messages(compacted + more, target_tokens=100).replacements
+
+
+def test_the_goal_is_what_the_user_asked_for_and_not_what_the_host_said():
+    goals = []
+
+    def scorer(goal, entries, context):
+        goals.append(goal)
+        return [0.5] * len(entries)
+
+    echo = "<command-name>/compact</command-name><command-args>keep the plan</command-args>"
+    notices = ["<task-notification>Build finished</task-notification>", Reply("Noted."), echo]
+    messages = anthropic(["Migrate the users table.", *filler(3), Reply("Done."), *notices])
+
+    checked(messages, scorer=scorer)
+    checked(messages, goal="keep the plan", scorer=scorer)
+
+    assert goals == ["Migrate the users table.", "keep the plan"]
+
+
+@every_format
+def test_a_value_that_the_user_quotes_from_an_old_read_survives(render):
+    setting = "retry_backoff_ms = 7350"
+    config = read("limits.toml", f"{lines('top', 40)}\n\n{setting}\n\n{lines('end', 40)}")
+    question = "Why is retry_backoff_ms 7350?"
+    messages = render(["Tune it.", Reply(config), *filler(12), Reply("Read."), question])
+
+    result = checked(messages)
+
+    assert result.tokens_after < result.tokens_before / 2
+    assert setting in json.dumps(result.messages)
+
+
+@every_format
+def test_a_shortened_listing_still_holds_whole_file_names(render):
+    names = [f"handler_{n}.py" for n in range(400)]
+
+    result = checked(render(["Go.", Reply(bash("ls", "\n".join(names))), Reply("Ok.")]), keep=0.3)
+
+    shown = {row for row in calls_in(result.messages)["call_0"].output.split("\n") if row[0] != "["}
+    assert len(shown) > 50
+    assert shown < set(names)
+
+
+@every_format
+def test_an_unchanged_stub_does_not_stand_in_for_the_read_before_it(render):
+    stub = read("a.py", "File unchanged since last read. Refer to the earlier result.")
+    script = ["Go.", *filler(4), Reply(read("a.py", lines("a"))), Reply(stub), Reply("Ok.")]
+
+    view = calls_in(checked(render(script), keep=0.4).messages)["call_4"].output
+
+    assert "a_item_" in view
+    assert "changed later" not in view

@@ -11,6 +11,8 @@ from tests.histories import (
     System,
     Tool,
     anthropic,
+    anthropic_split,
+    bash,
     calls_in,
     every_format,
     filler,
@@ -21,7 +23,7 @@ from tests.histories import (
     session,
     write,
 )
-from tests.invariants import checked
+from tests.invariants import checked, note_ids
 from tests.request_rules import assert_valid, blocks, listed, problems
 
 
@@ -53,7 +55,7 @@ def test_the_system_prompt_and_the_tools_count_towards_the_budget():
 
 @every_format
 def test_unknown_fields_survive_on_what_is_shortened(render):
-    messages = render(session(Reply("Writing.", write("a.py", lines("a")))))
+    messages = render(session(Reply("Writing.", write("a.py", lines("a"))), Reply(write("b", "b"))))
     for holder in calls_in(messages)["call_0"].raw:
         holder["vendor"] = {"trace": 7}
 
@@ -227,3 +229,51 @@ def test_the_validator_behind_these_tests_notices_a_missing_message(render, remo
     found = problems(messages[:removed] + messages[removed + 1 :], messages)
 
     assert any(problem in text for text in found)
+
+
+@every_format
+def test_parallel_calls_stay_together_when_the_middle_one_is_shortened(render):
+    reads = [read(f"{name}.py", lines(name)) for name in "abc"]
+    messages = render(["Go.", Reply(*reads), Reply("Done.")])
+
+    result = checked(messages, keep=0.3, pin=["call_0", "call_2"])
+
+    assert len(result.messages) == len(messages)
+    assert [bool(note_ids(call)) for call in calls_in(result.messages).values()] == [0, 1, 0]
+
+
+@every_format
+@pytest.mark.parametrize("keep_rounds", [0, 1, 2])
+def test_keeping_the_last_messages_never_orphans_a_result(render, keep_rounds):
+    messages = render(["Go.", Reply(read("a.py", lines("a"))), Reply("Done.")])
+
+    result = compact_messages(messages, keep=0, keep_rounds=keep_rounds)
+
+    assert_valid(result.messages)
+    assert bool(result.replacements) == (keep_rounds < 2)
+
+
+@pytest.mark.parametrize("render", [anthropic, anthropic_split])
+def test_no_thinking_is_left_after_a_shortened_result(render):
+    messages = render(["Go.", *(Reply(read(n, lines(n)), thinking=n) for n in "ab")])
+
+    result = checked(messages, keep=0.3, model="claude-opus-5-5")
+
+    assert_valid(result.messages, messages, bound_thinking=True)
+    assert result.messages[1] is messages[1]
+    assert result.thinking_tokens_removed
+
+
+def test_reasoning_and_a_calls_signature_stay_with_their_turn():
+    items = openai_responses(session(Reply("Reading.", read("a.py", lines("a")), thinking="Hm.")))
+    items[3]["thought_signature"] = "opaque"
+
+    assert checked(items, keep=0, model="gpt-5.5").messages[:4] == items[:4]
+
+
+def test_a_response_that_is_signed_on_its_first_call_keeps_that_call():
+    both = Reply(read("a.py", lines("a")), bash("pytest", "3 passed"))
+    messages = openai_chat(session(both))
+    messages[1]["tool_calls"][0]["extra_content"] = {"google": {"thought_signature": "opaque"}}
+
+    assert checked(messages, keep=0).messages[1] == messages[1]

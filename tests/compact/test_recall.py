@@ -134,3 +134,26 @@ def test_a_gap_marker_that_a_tool_printed_is_never_quoted():
     assert (
         "[… line 7]" not in calls_in(checked(anthropic(script), keep=0).messages)["call_0"].output
     )
+
+
+@every_format
+def test_a_result_that_a_rerun_would_not_give_can_be_recalled(render):
+    runs = [Reply(bash("./quote", lines(name))) for name in ("monday", "tuesday")]
+
+    result = checked(render(session(*runs)), keep=0)
+
+    first = next(decision for decision in result.decisions if decision.entry_id == "tool:call_0")
+    assert result.recall(first.cut_ids[0]) == lines("monday")
+
+
+@every_format
+@pytest.mark.parametrize("pin", ["call_0", "tool:call_0", "Bash"])
+def test_a_user_can_see_pin_and_recover(render, pin):
+    messages = render(session(Reply(bash("env", lines("env"))), Reply(read("a.py", lines("a")))))
+
+    result = checked(messages, keep=0, pin=[pin])
+
+    pinned, cut, *_ = (decision for decision in result.decisions if decision.role == "tool")
+    assert all(decision.reason for decision in result.decisions)
+    assert (pinned.action, pinned.reason) == ("keep", "pinned")
+    assert result.recall(cut.cut_ids[0]) == lines("a")

@@ -84,7 +84,7 @@ def test_a_sole_bulky_argument_stays_whole(render):
 
 @every_format
 def test_passages_of_an_omitted_argument_go_into_the_result_with_a_label(render):
-    messages = render(["Go.", Reply(write("a.py", lines("a", 200))), Reply("Done.")])
+    messages = render(["Go.", Reply(write("a.py", lines("a", 200))), Reply(write("b.py", "b = 1"))])
 
     call = left_of(messages, keep=0.5)["call_0"]
 
@@ -251,3 +251,53 @@ def test_open_tasks_stay_and_finished_ones_go():
     assert "call_0" not in left
     assert left["call_1"].arguments == {"subject": "Port the printer"}
     assert left["call_2"].arguments["status"] == "completed"
+
+
+@every_format
+def test_a_report_of_work_does_not_outlive_its_call(render):
+    opening = Reply("Opened the PR.", bash("gh pr create", lines("pr")))
+
+    left = calls_in(checked(render(session(*filler(3, "early"), opening)), keep=0).messages)
+
+    assert left["call_3"].arguments == {"command": "gh pr create"}
+
+
+@every_format
+@pytest.mark.parametrize("keep", [0, 0.2, 0.6])
+def test_no_marker_gets_into_an_argument_that_a_model_might_copy(render, keep):
+    content = lines("module", 110)
+    script = [*session(Reply("Writing.", write("a.py", content)), later=1), "Write a.py again."]
+
+    arguments = calls_in(checked(render(script), keep=keep).messages)["call_0"].arguments
+
+    assert arguments in ({"file_path": "a.py"}, {"file_path": "a.py", "content": content})
+
+
+@every_format
+def test_the_users_answer_in_a_tool_result_survives(render):
+    question = Tool("AskUserQuestion", {"question": "Which database?"}, "Postgres")
+
+    left = calls_in(checked(render(session(Reply(question), later=30)), keep=0).messages)
+
+    assert left["call_0"].output == "Postgres"
+
+
+@every_format
+def test_a_read_and_a_listing_that_the_model_has_not_answered_stay_whole(render):
+    listing = "\n".join(f"handler_{n}.py" for n in range(200))
+    script = ["Go.", *filler(8), Reply(read("a.py", lines("a")), bash("ls", listing))]
+
+    left = calls_in(checked(render(script), keep=0).messages)
+
+    assert (left["call_8"].output, left["call_9"].output) == (lines("a"), listing)
+
+
+@every_format
+def test_finished_steps_and_the_last_test_result_survive(render):
+    steps = [Reply(edit(f"step{n}.py", lines(f"old{n}"), lines(f"new{n}"))) for n in range(3)]
+    tests = Reply(bash("pytest", f"{lines('log')}\n2 failed, 3 passed"))
+
+    left = calls_in(checked(render(session(*steps, tests)), keep=0).messages)
+
+    assert all(f"Edit step{n}.py (" in left["call_3"].output for n in range(3))
+    assert "2 failed, 3 passed" in left["call_3"].output

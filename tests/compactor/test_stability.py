@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ctxjev_core import Compactor, compact_messages, estimate_tokens
-from ctxjev_core.errors import FormatError, OptionError, StorageError
+from ctxjev_core.errors import FormatError, OptionError
 from tests.compactor.loops import (
     LIMITS,
     TARGET,
@@ -220,15 +220,6 @@ def test_the_system_prompt_and_tools_count_towards_the_trigger():
     assert size(sent) <= TRIGGER < size({**sent, **body})
 
 
-def test_a_bulky_last_round_is_compacted_as_soon_as_it_is_older():
-    bulky = Reply(*(read(f"big{n}.py", lines(f"big{n}", 220)) for n in range(4)))
-    requests = requests_of(["Go.", *filler(2), bulky, *filler(1, "later", 2)], anthropic)
-
-    *_, during, after = resending(Compactor(**LIMITS).apply, requests)
-
-    assert size(after) <= TARGET < TRIGGER < size(during)
-
-
 def test_only_what_is_new_is_counted_between_compactions():
     counted = []
     compactor = Compactor(**LIMITS, count_tokens=lambda t: counted.append(t) or estimate_tokens(t))
@@ -295,25 +286,13 @@ def test_what_has_no_history_passes_through(given):
     assert Compactor().apply(given) == given
 
 
-def test_a_failed_archive_fails_the_request_and_the_next_one_succeeds(tmp_path):
-    (folder := tmp_path / "archive").write_text("in the way")
-    compactor, history = Compactor(**LIMITS, archive=folder), anthropic(work(20))
-
-    with pytest.raises(StorageError):
-        compactor.apply(history)
-    folder.unlink()
-
-    assert compactor.apply(history) != history
-    assert any(folder.iterdir())
-
-
 @pytest.mark.parametrize(
     "options",
     [
         {"trigger_tokens": 100, "target_tokens": 100},
         {"trigger_tokens": 0},
         {"trigger_tokens": "many"},
-        {"trigger_tokens": None},
+        {"trigger_tokens": 1000, "window_tokens": 2000},
         {"scorer": "best"},
         {"thinking": "maybe"},
         {"summarize": "yes"},

@@ -28,7 +28,7 @@ _NAMES = {
     ),
     "_jobs.prune_result": ("PruneResult",),
     "_loop.compactor": ("Compactor",),
-    "_loop.replay": ("Compaction",),
+    "_loop.compaction": ("Compaction",),
     "_plan.prune.verdicts": ("PruneDecision", "PruningPolicy", "Savings", "ScoredEntry"),
     "_history.steps": ("Entry",),
     "_score.table": ("SCORER_NAMES",),

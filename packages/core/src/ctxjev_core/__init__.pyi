@@ -25,8 +25,8 @@ from ctxjev_core._jobs.prune_entries import prune_entries as prune_entries
 from ctxjev_core._jobs.prune_entries import score_entries as score_entries
 from ctxjev_core._jobs.prune_entries import summarize_savings as summarize_savings
 from ctxjev_core._jobs.prune_result import PruneResult as PruneResult
+from ctxjev_core._loop.compaction import Compaction as Compaction
 from ctxjev_core._loop.compactor import Compactor as Compactor
-from ctxjev_core._loop.replay import Compaction as Compaction
 from ctxjev_core._plan.prune.verdicts import PruneDecision as PruneDecision
 from ctxjev_core._plan.prune.verdicts import PruningPolicy as PruningPolicy
 from ctxjev_core._plan.prune.verdicts import Savings as Savings

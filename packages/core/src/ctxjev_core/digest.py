@@ -24,7 +24,7 @@ from ctxjev_core._support.masking import redact_secrets
 from ctxjev_core._support.text import clip
 from ctxjev_core._support.waiting import Work, blocking, wait
 from ctxjev_core._understand.activity import activity_of, subject_of
-from ctxjev_core._understand.parts import GAP, Part
+from ctxjev_core._understand.parts import Part
 from ctxjev_core._understand.speech import default_goal, spoken
 
 _SHORTEST_TEXT_BYTES = 20
@@ -125,7 +125,7 @@ def _excerpt(
 ) -> str:
     """The lines nearest the goal, then those the scorer values, then those nearest either end."""
     # Masked first, since the stump of a secret would not be recognised.
-    part = Part("", redact_secrets(text), 0, numbered=True)
+    part = Part("text", redact_secrets(text), 0, origin="file")
     lines = part.lines
     values: dict[str, float] = {}
     for passage in valued:
@@ -142,7 +142,7 @@ def _excerpt(
     filled = (i for span in part.spans() for i in range(*span) if lines[i].strip())
     for index in sorted(filled, key=rank):
         joins = index > 0 and kept[index - 1]
-        cost = len(lines[index]) + 1 + (0 if joins else len(f"{GAP} line {len(lines)}\n"))
+        cost = len(lines[index]) + 1 + (0 if joins else len(f"[… line {len(lines)}]\n"))
         if cost > room and any(kept):
             break
         kept[index], room = 1, room - cost

@@ -17,6 +17,7 @@ TEXT_SUFFIX = ".txt"
 IMAGE_SUFFIXES = {f"image/{kind}": f".{kind}" for kind in ("png", "jpeg", "gif", "webp")}
 MAX_FIRST_LINE = 10**7
 """Of damaged cuts, this many in 10**13 would pass for whole ones that start on another line."""
+_LOWEST_LINE = -20  # a harness's header can stand above a file's first line
 
 RECALL_TOOL = "ctxjev_recall"
 # MCP clients put the server's name before the tool's, each in a way of its own.
@@ -67,7 +68,7 @@ def belongs_to(cut_id: str, owner: str) -> bool:
 def first_line_of(cut_id: str, content: str | bytes) -> int | None:
     """The `first_line` that a cut was made with, or `None` if this is not its content."""
     distance = int(cut_id[1 : 1 + _CONTENT_DIGITS]) - int(_digits(content, _CONTENT_DIGITS))
-    first_line: int = distance % 10**_CONTENT_DIGITS + 1
+    first_line: int = (distance + 1 - _LOWEST_LINE) % 10**_CONTENT_DIGITS + _LOWEST_LINE
     return first_line if first_line <= MAX_FIRST_LINE else None
 
 
@@ -76,7 +77,7 @@ def cut(content: str | bytes, owner: str, suffix: str = TEXT_SUFFIX, first_line:
 
     A `first_line` past `MAX_FIRST_LINE` becomes 1.
     """
-    first_line = first_line if 1 <= first_line <= MAX_FIRST_LINE else 1
+    first_line = first_line if _LOWEST_LINE <= first_line <= MAX_FIRST_LINE else 1
     digits = _digits(content, _CONTENT_DIGITS, plus=first_line - 1)
     return Cut(_signed(digits, owner), content, suffix, first_line)
 

@@ -26,7 +26,7 @@ PREFIX = "[ctxjev"
 OUTPUT, TEXT, LIST = "output", "text", "list"
 CHANGED, MAY_HAVE_CHANGED = "file changed later", "may be out of date"
 OLD_PAGE = "not the current page"
-BEFORE, AFTER, ANSWERED = "before this", "after this", "answered"
+BEFORE, AFTER, ANSWERED = "before this", "after this", "answered up to here"
 SHORT_ARGUMENT_CHARS = 240
 """An argument up to this size is never left out, unless it is half of a replacement."""
 LABEL = re.compile(r"\n\[ctxjev: from ([\w.-]+)\]\n")

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from ctxjev_core._history.notes import LABEL, OUTPUT, Note, split_note
+from ctxjev_core._history.notes import OUTPUT, PREFIX, TEXT
 from ctxjev_core._history.steps import Call, Edits, Rewrite, Step
 from ctxjev_core._support.text import as_text
-from ctxjev_core._understand.facts import CallFacts
 from ctxjev_core._understand.parts import Part
 
 Fate = Literal["kept", "cut", "added"]
-_Span = tuple[int, int]
+_Excerpts = Mapping[Part, bytearray]
 
 
 class Passage(NamedTuple):
@@ -25,97 +22,57 @@ class Passage(NamedTuple):
     """A part's kept and cut passages, joined, are its original. For an image, its media type."""
 
 
-def passages_of(steps: Iterable[Step], edits: Edits) -> dict[str, list[Passage]]:
-    """Read back from the edits, so that planning has nothing to record."""
-    return {step.id: [p for p in _passages(step, edits) if p.text] for step in steps}
+def passages_of(
+    steps: Iterable[Step], edits: Edits, excerpts: Mapping[Step, _Excerpts] | None = None
+) -> dict[str, list[Passage]]:
+    """Without `excerpts`, as from `prune`, a rewritten text is all new."""
+    return {step.id: [p for p in _passages(step, edits, excerpts) if p.text] for step in steps}
 
 
-def _passages(step: Step, edits: Edits) -> Iterator[Passage]:
-    fate: Fate = "cut" if step in edits else "kept"
+def _passages(
+    step: Step, edits: Edits, excerpts: Mapping[Step, _Excerpts] | None
+) -> Iterator[Passage]:
     edit = edits.get(step)
-    yield from _rewritten(step, edit) if edit else _whole(step, fate)
-    if isinstance(step, Call):
-        yield from (Passage("image", fate, image.media_type) for image in step.images)
-
-
-def _whole(step: Step, fate: Fate) -> Iterator[Passage]:
-    if isinstance(step, Call):
-        yield from (Passage(name, fate, as_text(value)) for name, value in step.arguments.items())
-        yield Passage(OUTPUT, fate, step.output)
+    fate: Fate = "cut" if step in edits else "kept"
+    name, text = (OUTPUT, step.output) if isinstance(step, Call) else (TEXT, step.text)
+    arguments = step.arguments if isinstance(step, Call) else {}
+    if not edit:
+        whole = (*((key, as_text(value)) for key, value in arguments.items()), (name, text))
+        yield from (Passage(key, fate, value) for key, value in whole)
     else:
-        yield Passage("text", fate, step.text)
+        shown = {part.name: (part, kept) for part, kept in (excerpts or {}).get(step, {}).items()}
+        for key, value in arguments.items():
+            stays = edit.arguments is None or key in edit.arguments
+            yield from _divided(key, as_text(value), shown.get(key), stays)
+        if excerpts is None:
+            yield from (Passage(name, "cut", text), Passage(name, "added", edit.text))
+        else:
+            yield from _noted(name, text, edit, shown.get(name))
+    for image in step.images if isinstance(step, Call) else ():
+        yield Passage("image", fate, image.media_type)
 
 
-def _rewritten(step: Step, edit: Rewrite) -> Iterator[Passage]:
-    if isinstance(step, Call):
-        note, body = split_note(replace(step, output=edit.text))
-        if note:
-            yield from _excerpted(step, edit, note, body)
-            return
-    *arguments, old = _whole(step, "kept")
-    yield from (*arguments, old._replace(fate="cut"), Passage(old.part, "added", edit.text))
+def _noted(
+    name: str, text: str, edit: Rewrite, shown: tuple[Part, bytearray] | None
+) -> Iterator[Passage]:
+    """A result's notes come before it, and a prompt's after it."""
+    old = set(text.split("\n"))
+    notes = (line for line in edit.text.split("\n") if line.startswith(PREFIX) and line not in old)
+    added = Passage(name, "added", "\n".join(n for n in notes if not n.startswith("[ctxjev: from")))
+    body = "\n".join(line for line in text.split("\n") if not line.startswith(PREFIX))
+    pieces = _divided(name, text, shown, body.strip() in edit.text)
+    yield from (added, *pieces) if name == OUTPUT else (*pieces, added)
 
 
-def _excerpted(call: Call, edit: Rewrite, note: Note, body: str) -> Iterator[Passage]:
-    shown, *labelled = LABEL.split("\n" + body)
-    excerpts = {OUTPUT: shown[1:], **dict(zip(labelled[::2], labelled[1::2]))}
-    facts = CallFacts(call)
-    parts = {part.name: part for part in facts.parts}
-    for name, value in call.arguments.items():
-        left = value if edit.arguments is None else edit.arguments.get(name)
-        part = parts.pop(name, None) if name in facts.bulky else None
-        if left == value:
-            yield Passage(name, "kept", as_text(value))
-            continue
-        spans = [(0, len(left))] if isinstance(left, str) else []
-        spans += _located(part, excerpts.get(name, "")) if part else ()
-        yield from _divided(name, facts.bulky[name], spans)
-    yield Passage(OUTPUT, "added", edit.text.partition("\n")[0])
-    for name, part in parts.items():  # the output, and what an earlier pass quoted below it
-        is_whole = name == OUTPUT and OUTPUT not in dict(note.cuts)
-        spans = [(0, len(part.original))] if is_whole else _located(part, excerpts.get(name, ""))
-        yield from _divided(name, part.original, spans)
-
-
-def _located(part: Part, excerpt: str) -> list[_Span]:
-    """Where each passage of an excerpt is in the original. Of equal ones, the first that fits."""
-    if not excerpt:
-        return []
-    starts, original_starts = _starts(part, part.text), _starts(part, part.original)
-    stops = {starts[i] + len(line): i + 1 for i, line in enumerate(part.lines)}
-    shown = Part(part.name, excerpt, 0, excerpt=True)
-    spans, at = [], 0
-    for start, stop in shown.spans():
-        text, number = shown.join(start, stop), shown.numbers[start]
-        follows_gap, is_last = start > 0 and not number, stop == len(shown.lines)
-        for first in range(at + follows_gap, len(part.lines)):
-            last = stops.get(starts[first] + len(text))
-            if (
-                last
-                and (not is_last or last == len(part.lines))
-                and (not number or part.numbers[first] == number)
-                and part.text.startswith(text, starts[first])
-            ):
-                spans.append((original_starts[first], original_starts[last]))
-                at = last
-                break
-    return spans
-
-
-def _starts(part: Part, text: str) -> list[int]:
-    """Where each of the part's lines starts in `text`, which may have line numbers in front."""
-    gutters = (len(a) - len(b) for a, b in zip(text.split("\n"), part.text.split("\n")))
-    widths = (
-        len(line) + (0 if i in part.continued else next(gutters)) + (i + 1 not in part.continued)
-        for i, line in enumerate(part.lines)
-    )
-    return [0, *accumulate(widths)]
-
-
-def _divided(name: str, text: str, kept: list[_Span]) -> Iterator[Passage]:
-    at = 0
-    for start, stop in kept:
-        yield Passage(name, "cut", text[at:start])
-        yield Passage(name, "kept", text[max(at, start) : stop])
-        at = max(at, stop)
+def _divided(
+    name: str, text: str, shown: tuple[Part, bytearray] | None, stays: bool
+) -> Iterator[Passage]:
+    if not shown:
+        yield Passage(name, "kept" if stays else "cut", text)
+        return
+    part, kept = shown
+    at, above = 0, max(text.find(part.original), 0)  # an earlier pass's note may stand above it
+    for start, stop in part.shown(kept):
+        yield Passage(name, "cut", text[at : above + start])
+        yield Passage(name, "kept", text[above + start : (at := above + stop)])
     yield Passage(name, "cut", text[at:])

@@ -1,19 +1,18 @@
-"""What the fold has worked out, by prefix. Whatever is evicted can be worked out again."""
+"""What a `Compactor` remembers. Whatever is forgotten can be worked out again."""
 
 from __future__ import annotations
 
 import pickle
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ctxjev_core._history.steps import Replacements
 
 _ENTRY_BYTES = 500
 
 
-class State(NamedTuple):
+class Sent(NamedTuple):
     """The history as it was sent at one boundary."""
 
     sizes: tuple[int, ...]
@@ -22,45 +21,58 @@ class State(NamedTuple):
     """Its replacements. Each caller gets a copy, since frameworks edit messages in place."""
     is_checkpoint: bool = False
     """Whether a compaction ran here, which is worth remembering after the history has grown."""
+    void_until: int = 0
+    """The boundary up to which thinking was signed over another history than the one sent."""
 
     @property
     def replacements(self) -> Replacements:
         replacements: Replacements = pickle.loads(self.frozen)
         return replacements
 
+    @property
+    def size(self) -> int:
+        return len(self.frozen) + _ENTRY_BYTES
 
-class Memo:
+
+class _Sized(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+T = TypeVar("T", bound=_Sized)
+
+
+class Memo(Generic[T]):
+    """Holds values up to a number of bytes, and forgets the least recently used."""
+
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes
         self._bytes = 0
-        self._states: OrderedDict[bytes, State] = OrderedDict()
+        self._values: OrderedDict[bytes, T] = OrderedDict()
         self._lock = threading.Lock()
 
-    def longest(self, hashes: Mapping[int, bytes]) -> tuple[int, State] | None:
-        """The longest of these prefixes that is known, by its length."""
+    def get(self, key: bytes) -> T | None:
         with self._lock:
-            for length in reversed(list(hashes)):
-                if state := self._states.get(hashes[length]):
-                    self._states.move_to_end(hashes[length])
-                    return length, state
-        return None
+            if (value := self._values.get(key)) is not None:
+                self._values.move_to_end(key)
+            return value
 
-    def add(self, digest: bytes, state: State) -> State:
-        """Gives the state that stands: of two threads at one prefix, both send the first's."""
+    def add(self, key: bytes, value: T, *, replace: bool = False) -> T:
+        """Gives the value that stands: of two threads at one prefix, both send the first's."""
         with self._lock:
-            if known := self._states.get(digest):
-                return known
-            self._states[digest] = state
-            self._bytes += _size(state)
+            if key in self._values and not replace:
+                return self._values[key]
+            self._pop(key)
+            self._values[key] = value
+            self._bytes += value.size
             while self._bytes > self._max_bytes:
-                self._bytes -= _size(self._states.popitem(last=False)[1])
-        return state
+                self._pop(next(iter(self._values)))
+        return value
 
-    def discard(self, digest: bytes) -> None:
+    def discard(self, key: bytes) -> None:
         with self._lock:
-            if state := self._states.pop(digest, None):
-                self._bytes -= _size(state)
+            self._pop(key)
 
-
-def _size(state: State) -> int:
-    return len(state.frozen) + _ENTRY_BYTES
+    def _pop(self, key: bytes) -> None:
+        if (value := self._values.pop(key, None)) is not None:
+            self._bytes -= value.size

@@ -1,219 +1,209 @@
 """One request's pass over a history: a step at each boundary that is not yet remembered.
 
-A step sees the history as it stood at that boundary and nothing else, not even when it was last
-compacted. So the original and the returned history lead to the same request, in any process.
+A boundary is where a request ended and the model answered. A step sees the history as it stood
+there and nothing else, not even when it was last compacted. So the original and the returned
+history lead to the same request, in any process.
 """
 
 from __future__ import annotations
 
-import logging
 import math
 import pickle
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable
 from itertools import accumulate
-from typing import Any, NamedTuple
 
-from ctxjev_core import _formats
-from ctxjev_core._formats.thinking import Thinking
 from ctxjev_core._history.steps import History, Message, Replacements, replace_messages
-from ctxjev_core._jobs.compact import compacting
-from ctxjev_core._jobs.compact_result import CompactResult
-from ctxjev_core._loop.memo import Memo, State
+from ctxjev_core._loop.compaction import (
+    Attempt,
+    Compaction,
+    Parties,
+    attempting,
+    log,
+    report_failure,
+)
+from ctxjev_core._loop.memo import Memo, Sent
 from ctxjev_core._loop.prefixes import Prefixes
-from ctxjev_core._loop.summary import Summarizer, older_words, summarizing
-from ctxjev_core._score.scorer import Scorer
-from ctxjev_core._support.tokens import CountTokens
+from ctxjev_core._plan.compact.brief import Options
 from ctxjev_core._support.waiting import Work, wait
-from ctxjev_core.archive import Archive
-from ctxjev_core.errors import FormatError
+from ctxjev_core.errors import StorageError
 
-# Fractions of the share that a full compaction frees: how much one has to free to be worth a
-# restart of the cache, and how much a history that is stuck above the trigger grows between tries.
-_MIN_GAIN = 0.25
-_RETRY_AFTER = 0.25
-# Words are not summarised while they take less of the target than this.
-_MIN_WORDS = 0.25
-# A stretch of Responses items may hold no message, and would not pass for a history alone.
-LEAD_IN: Message = {"role": "user", "content": "."}
+Read = Callable[[list[Message], bool], History]
+"""Reads messages as this request would hold them; or, given `True`, as a bare stretch."""
 
-_log = logging.getLogger("ctxjev")
-
-
-@dataclass(frozen=True)
-class Compaction:
-    """The report on one compaction in a loop."""
-
-    tokens_before: int
-    tokens_after: int
-    target_tokens: int
-    over_budget: bool
-    """Whether what has to stay, which is mostly text, exceeds the target."""
-    applied: bool
-    """False where too little could be freed, so that the history was left as it was."""
-    summarized: bool
-    replayed: bool
-    """Whether it belongs to an earlier request, which this instance had to catch up on."""
-    result: CompactResult = field(repr=False)
-    """The decisions, cuts and scorer usage, whether applied or not."""
-
-
-class Settings(NamedTuple):
-    trigger: int
-    target: int
-    goal: str | None
-    scorer: Scorer
-    keep_rounds: int
-    pin: Collection[str]
-    archive: Archive | None
-    count: CountTokens
-    summarize: Summarizer | None
-    on_compaction: Callable[[Compaction], object] | None
-
-
-class Conditions(NamedTuple):
-    """What a step depends on besides the messages."""
-
-    preamble: dict[str, Any]
-    preamble_tokens: int
-    thinking: Thinking
-    recallable: bool
+# For a history that cannot come under the trigger: the least share that a compaction must free
+# to be worth a restart of the cache, and how much the history grows between tries.
+_LEAST_GAIN = 0.2
+_RETRY_AFTER = 0.1
+# After a provider has refused a request: the most of it that may be sent, and the aim.
+_SHRUNK_CEILING, _SHRUNK_TARGET = 0.7, 0.35
 
 
 class Replay:
     def __init__(
-        self, settings: Settings, memo: Memo, request: Conditions, messages: Sequence[Any]
+        self,
+        prefixes: Prefixes,
+        read: Read,
+        preamble_tokens: int,
+        options: Options,
+        parties: Parties,
+        memo: Memo[Sent],
+        seed: bytes,
     ) -> None:
-        self._settings, self._memo, self._request = settings, memo, request
-        self._seed = repr((request.preamble_tokens, request.thinking, request.recallable)).encode()
-        self._prefixes = Prefixes(messages, self._seed)
-        self._count = cache(settings.count)
-        self._freed = 1 - settings.target / settings.trigger
-        self._window = settings.keep_rounds + 2
+        """`seed` stands for all that a step depends on besides the messages."""
+        self._prefixes, self._read, self._preamble_tokens = prefixes, read, preamble_tokens
+        self._options, self._parties, self._memo, self._seed = options, parties, memo, seed
+        self._trigger = options.trigger or 1
+        self._window = options.keep_rounds + 2
+        self._end = 0
+        """The last boundary, which is this request's."""
+        self._last_thinking = -1
 
-    def run(self) -> Work[Replacements]:
-        hashes, memo = self._prefixes.hashes, self._memo
-        resumed, first = memo.longest(hashes) or (0, State((self._request.preamble_tokens,)))
-        start, state = resumed, first
-        for end in [length for length in hashes if length > resumed]:
-            size = state.sizes[-1] + self._tokens(start, end)
-            start, state = end, State((*state.sizes, size)[-self._window :], state.frozen)
-            if self._is_due(state.sizes):
-                compacted, report = yield from self._compact(state, end)
-                state = memo.add(hashes[end], compacted)
-                yield from self._announce(report)
-        if start > resumed:
-            state = memo.add(hashes[start], state)
+    def _key(self, length: int) -> bytes:
+        return self._seed + self._prefixes.hashes[length]
+
+    def run(self, *, shrink: bool = False) -> Work[Replacements]:
+        resumed, first, stretch = self._resume()
+        ends, state, start = boundaries(stretch), first, stretch.context_start
+        self._end = resumed + max(ends, default=0)
+        self._last_thinking = resumed + max(stretch.thinking_tokens, default=-resumed - 1)
+        if start:  # the provider has summarised all before it
+            state = state._replace(sizes=(self._preamble_tokens,))
+        for end in (end for end in ends if end > stretch.context_start):
+            size = state.sizes[-1] + sum(stretch.message_tokens[start:end])
+            state = Sent(
+                (*state.sizes, size)[-self._window :], state.frozen, False, state.void_until
+            )
+            start, end = end, resumed + end
+            if self._is_due(state.sizes) or end == state.void_until:
+                state = yield from self._step(state, end, self._options)
+        if self._end > resumed:
+            state = self._memo.add(self._key(self._end), state)
             if resumed and not first.is_checkpoint:
-                memo.discard(hashes[resumed])
+                self._memo.discard(self._key(resumed))
+        if shrink and self._end:
+            size = state.sizes[-1]
+            target = min(self._options.target_tokens or 0, int(size * _SHRUNK_TARGET))
+            harder = self._options._replace(
+                target_tokens=target, trigger=int(size * _SHRUNK_CEILING) + 1
+            )
+            state = yield from self._step(state, self._end, harder)
         return self._prefixes.with_markers(state.replacements)
 
+    def _resume(self) -> tuple[int, Sent, History]:
+        """The longest known prefix that still ends at a boundary, its state, and the rest."""
+        messages = self._prefixes.messages
+        for length in range(len(messages), 0, -1):
+            if state := self._memo.get(self._key(length)):
+                stretch = self._read(messages[length:], True)
+                if stretch.message_sides[:1] in ([], ["model"]):
+                    return length, state, stretch
+        return 0, Sent((self._preamble_tokens,)), self._read(messages, False)
+
     def _is_due(self, sizes: tuple[int, ...]) -> bool:
-        """Being over the trigger is not enough, or a history that cannot shrink would always be."""
+        """Always on passing the trigger. A history that stayed over it waits until more can go."""
         level = self._level(sizes[-1])
         released = sizes[1] - sizes[0]  # the round that has just stopped being one of the latest
-        is_bulky = released >= sizes[-1] * self._freed * _MIN_GAIN
-        return level > self._level(sizes[-2]) or (level > 0 and is_bulky)
+        could_help = sizes[-1] - released <= max(self._trigger, sizes[-1] * (1 - _LEAST_GAIN))
+        return level > self._level(sizes[-2]) or (level > 0 and could_help)
 
     def _level(self, size: int) -> int:
         """0 up to the trigger, and one more for each stretch beyond it."""
-        if size <= self._settings.trigger:
+        if size <= self._trigger:
             return 0
-        return math.ceil(math.log(size / self._settings.trigger, 1 + self._freed * _RETRY_AFTER))
+        return math.ceil(math.log(size / self._trigger, 1 + _RETRY_AFTER))
 
-    def _tokens(self, start: int, end: int) -> int:
-        messages = self._prefixes.messages
+    def _step(self, state: Sent, end: int, options: Options) -> Work[Sent]:
+        """Compacts the history as it stood at `end`, if that is worth it and the cuts are safe."""
+        earlier, errors = state.replacements, list[str]()
+        history = self._read(replace_messages(self._prefixes.messages[:end], earlier), False)
+        history.voids_all_thinking = end == state.void_until
+        made = yield from attempting(history, options, self._parties, errors)
+        enough = max(options.trigger or 0, history.tokens * (1 - _LEAST_GAIN))
+        is_worth = made.after.tokens <= enough or history.voids_all_thinking
+        applied = is_worth and bool(made.result.replacements)
         try:
-            stretch = _formats.read([LEAD_IN, *messages[start:end]], count_tokens=self._count)
-        except FormatError:
-            _formats.read(messages[:end], count_tokens=len)  # says which message is at fault
-            raise
-        return sum(stretch.message_tokens[1:])
-
-    def _body(self, replacements: Replacements, end: int) -> dict[str, Any]:
-        messages = replace_messages(self._prefixes.messages[:end], replacements)
-        return {**self._request.preamble, "messages": messages}
-
-    def _read(self, body: dict[str, Any]) -> History:
-        return _formats.read(body, thinking=self._request.thinking, count_tokens=self._count)
-
-    def _compacting(self, body: dict[str, Any]) -> Work[CompactResult]:
-        settings = self._settings
-        return compacting(
-            body,
-            settings.goal,
-            target_tokens=settings.target,
-            scorer=settings.scorer,
-            keep_rounds=settings.keep_rounds,
-            pin=settings.pin,
-            recallable=self._request.recallable,
-            thinking=self._request.thinking,
-            count_tokens=self._count,
-        )
-
-    def _compact(self, state: State, end: int) -> Work[tuple[State, Compaction]]:
-        settings, replacements = self._settings, state.replacements
-        body = self._body(replacements, end)
-        result = yield from self._compacting(body)
-        before, summary_cuts = result.tokens_before, []
-        enough = before * (1 - self._freed * _MIN_GAIN)
-        if settings.summarize and result.over_budget:
-            history = self._read(body)
-            words = older_words(history, settings.keep_rounds)
-            size = sum(step.tokens for step in words)
-            recent = history.rounds - settings.keep_rounds
-            passing = sum(call.tokens for call in history.calls if call.round > recent)
-            if (
-                result.tokens_after - passing > settings.target
-                and result.tokens_after - size <= enough
-                and size > settings.target * _MIN_WORDS
-            ):
-                changes, original = yield from summarizing(
-                    history, words, settings.summarize, settings.archive, self._request.recallable
-                )
-                summary_cuts.append(original)
-                replacements = _composed(replacements, changes, end)
-                result = yield from self._compacting(self._body(replacements, end))
-
-        applied = result.tokens_after <= enough
+            if applied and self._parties.archive:
+                state = state._replace(void_until=self._void_until(state, end, history, made))
+                self._parties.archive.store(made.result.cuts.values())
+        except StorageError as error:
+            report_failure("the archive", error, errors)
+            # The failure may pass, so the first try changes nothing. Later ones promise no recall.
+            if applied := self._level(history.tokens) > 1 or options is not self._options:
+                unstored = options._replace(recallable=False, fold=False)
+                parties = self._parties._replace(archive=None)
+                made = yield from attempting(history, unstored, parties, errors)
         if applied:
-            if settings.archive:
-                settings.archive.store([*summary_cuts, *result.cuts.values()])
-            replacements = _composed(replacements, result.replacements, end)
-            state = State(self._remember_sent(result.messages), pickle.dumps(replacements))
-        after = result.tokens_after if applied else before
-        report = Compaction(
-            tokens_before=before,
-            tokens_after=after,
-            target_tokens=settings.target,
-            over_budget=after > settings.target,
-            applied=applied,
-            summarized=applied and bool(summary_cuts),
-            replayed=end < max(self._prefixes.hashes),
-            result=result,
-        )
-        return state._replace(is_checkpoint=True), report
+            frozen = pickle.dumps(_composed(earlier, made.result.replacements, end))
+            state = Sent(self._remember_sent(made.after), frozen, True, state.void_until)
+        forced = options is not self._options
+        state = self._memo.add(self._key(end), state._replace(is_checkpoint=True), replace=forced)
+        yield from self._announce(made, applied, end, errors)
+        return state
 
-    def _remember_sent(self, body: dict[str, Any]) -> tuple[int, ...]:
+    def _void_until(self, state: Sent, end: int, history: History, made: Attempt) -> int:
+        """How far thinking is void because this compaction, which is only replayed, was never sent.
+
+        One that was sent left its cuts in the archive. One that was not is recorded there, so
+        that every later replay removes the same thinking.
+        """
+        archive, ids = self._parties.archive, sorted(made.result.cuts)
+        matters = history.strips_thinking and self._last_thinking >= end and end < self._end
+        if not (archive and ids and matters) or state.void_until > end:
+            return state.void_until
+        key = self._prefixes.hashes[end].hex()[:32] + ids[0]
+        if recorded := archive.record("unsent", key):
+            return int(recorded)
+        if len(archive.texts(ids)) >= sum(
+            isinstance(c.content, str) for c in made.result.cuts.values()
+        ):
+            return state.void_until
+        return int(archive.set_record("unsent", key, str(self._end)))
+
+    def _remember_sent(self, sent: History) -> tuple[int, ...]:
         """Prepares for a caller who continues from this history, and gives its latest sizes."""
-        history = self._read(body)
-        totals = list(accumulate(history.message_tokens, initial=history.preamble_tokens))
-        hashes = Prefixes(history.messages, self._seed).hashes
-        sizes = tuple(totals[length] for length in (0, *hashes))[-self._window :]
-        if digest := hashes.get(len(history.messages)):
-            self._memo.add(digest, State(sizes, is_checkpoint=True))
+        counted = [0] * sent.context_start + sent.message_tokens[sent.context_start :]
+        totals = list(accumulate(counted, initial=sent.preamble_tokens))
+        sizes = tuple(totals[length] for length in (0, *boundaries(sent)))[-self._window :]
+        self._memo.add(
+            self._seed + Prefixes(sent.messages).hashes[-1], Sent(sizes, is_checkpoint=True)
+        )
         return sizes
 
-    def _announce(self, report: Compaction) -> Work[None]:
-        if report.tokens_after > self._settings.trigger:
-            _log.warning(
-                "a history of %d tokens cannot be brought under the trigger of %d",
-                report.tokens_after,
-                self._settings.trigger,
+    def _announce(self, made: Attempt, applied: bool, end: int, errors: list[str]) -> Work[None]:
+        result = made.result
+        after = result.tokens_after if applied else result.tokens_before
+        if result.tokens_after > self._trigger:
+            log.warning(
+                "a history of %d tokens cannot be brought under the trigger of %d%s",
+                result.tokens_before,
+                self._trigger,
+                "".join(f"; {notice}" for notice in result.notices),
             )
-        if self._settings.on_compaction:
-            yield from wait(self._settings.on_compaction(report))
+        report = Compaction(
+            tokens_before=result.tokens_before,
+            tokens_after=after,
+            target_tokens=result.target_tokens,
+            over_budget=after > result.target_tokens,
+            applied=applied,
+            summarized=applied and made.summarized,
+            replayed=end < self._end,
+            result=result,
+            errors=tuple(errors),
+        )
+        try:
+            if self._parties.on_compaction:
+                yield from wait(self._parties.on_compaction(report))
+        except Exception as error:
+            report_failure("on_compaction", error, errors)
+
+
+def boundaries(history: History) -> list[int]:
+    """The lengths at which a request ended: before each response, and at the end if none is."""
+    sides, rounds = history.message_sides, history.message_rounds
+    starts = (
+        i for i in range(1, len(sides)) if rounds[i] > rounds[i - 1] and sides[i - 1] != "model"
+    )
+    return [*starts, len(sides)] if sides and sides[-1] != "model" else list(starts)
 
 
 def _composed(earlier: Replacements, later: Replacements, length: int) -> Replacements:

@@ -1,66 +1,45 @@
-"""The way past the floor: the user's summariser stands in for the older words."""
+"""The user's summariser, as one way to stand in for the words that fold."""
 
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from typing import Union
 
-from ctxjev_core import _formats
-from ctxjev_core._history.cuts import Cut, cut
-from ctxjev_core._history.notes import Noted, split_text
-from ctxjev_core._history.steps import Edits, History, Replacements, Rewrite, Text
+from ctxjev_core._history.cuts import cut
+from ctxjev_core._history.notes import owner_of, split_text
+from ctxjev_core._history.steps import Text
+from ctxjev_core._plan.compact.brief import Brief
+from ctxjev_core._plan.compact.traces import transcript_of
 from ctxjev_core._support.waiting import Work, wait
-from ctxjev_core._understand.speech import spoken
 from ctxjev_core.archive import Archive
 from ctxjev_core.errors import OptionError
 
 Summarizer = Callable[[str], Union[str, Awaitable[str]]]
 
+# Words that take less of the room than this are not worth a model's time.
+_LEAST_SHARE, _LEAST_TOKENS = 0.25, 200
 
-def older_words(history: History, keep_rounds: int) -> list[Text]:
-    """All but the system prompt, the first request, the latest instruction and the last rounds."""
-    texts = [step for step in history.steps if isinstance(step, Text)]
-    prompts = [step for step in texts if step.role == "user"]
-    if not prompts:
-        return []
-    instructions = [step for step in prompts if spoken(step.text)]
-    staying = {step.message for step in (prompts[0], prompts[-1], *instructions[-1:])}
-    return [
+
+def summarizing(brief: Brief, summarize: Summarizer, archive: Archive | None) -> Work[None]:
+    """Gives the brief a summary of the conversation that folds, to follow the first request."""
+    folding, leaving = brief.folding, brief.folding.leaving
+    words = [
         step
-        for step in texts
-        if step.role in ("user", "assistant")
-        and step.message > prompts[0].message
-        and step.round + (step.role == "user") <= history.rounds - keep_rounds
-        and not (step.message in staying or step.constraint)
+        for step in brief.history.steps
+        if isinstance(step, Text)
+        and step in leaving
+        and (step.role == "assistant" or step in brief.facts.prompts)
     ]
-
-
-def summarizing(
-    history: History,
-    words: list[Text],
-    summarize: Summarizer,
-    archive: Archive | None,
-    recallable: bool,
-) -> Work[tuple[Replacements, Cut]]:
-    opening = next(s for s in history.steps if isinstance(s, Text) and s.role == "user")
-    request = split_text(opening.text).words
-    transcript = "\n\n".join(f"{step.role}: {step.text}" for step in (opening, *words))
-    original = cut(transcript, request)
-    summary = yield from _summary_of(original, transcript, summarize, archive)
-    edits: Edits = dict.fromkeys(words)
-    edits[opening] = Rewrite(
-        Noted(request, summarized=original.id, summary=summary).render(recallable)
-    )
-    return _formats.write(history, edits), original
-
-
-def _summary_of(
-    original: Cut, transcript: str, summarize: Summarizer, archive: Archive | None
-) -> Work[str]:
-    """A model never writes the same summary twice, so a new process has to find the first."""
-    if archive and (stored := archive.record("summaries", original.id)):
-        return stored
-    summary = yield from wait(summarize(transcript))
-    if not isinstance(summary, str) or not summary.strip():
-        raise OptionError(f"summarize must return some text, not {summary!r:.60}")
-    return archive.set_record("summaries", original.id, summary) if archive else summary
+    least = max(folding.room * _LEAST_SHARE, _LEAST_TOKENS)
+    if not folding.holders or sum(text.tokens for text in words) < least:
+        return
+    opening = folding.holders[0]
+    transcript = transcript_of((text, text.text) for text in dict.fromkeys([opening, *words]))
+    # A model never writes the same summary twice, so a new process has to find the first.
+    key = cut(transcript, owner_of(split_text(opening.text).words)).id
+    if not (summary := archive and archive.record("summaries", key)):
+        summary = yield from wait(summarize(transcript))
+        if not isinstance(summary, str) or not summary.strip():
+            raise OptionError(f"summarize must return some text, not {summary!r:.60}")
+        summary = archive.set_record("summaries", key, summary) if archive else summary
+    folding.transcript, folding.summary = transcript, summary

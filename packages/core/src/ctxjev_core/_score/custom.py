@@ -20,12 +20,12 @@ class Custom(Scorer):
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
-    def score(self, task: ScoreRequest) -> Scores | Awaitable[Scores]:
-        goal, entries = redact_secrets(task.goal), list(map(masked, task.entries))
+    def score(self, request: ScoreRequest) -> Scores | Awaitable[Scores]:
+        goal, entries = redact_secrets(request.goal), list(map(masked, request.entries))
         starts = range(0, len(entries), _BATCH_ENTRIES)
         batches = [entries[start : start + _BATCH_ENTRIES] for start in starts]
         sizes = list(map(len, batches))
-        calls = [(goal, batch, {"latest": list(task.latest)}) for batch in batches]
+        calls = [(goal, batch, {"latest": list(request.latest)}) for batch in batches]
         answers = call_each(self._function, calls, "the scorer")
         if isinstance(answers, list):
             return _checked(answers, sizes)

@@ -9,7 +9,7 @@ from ctxjev_core._score.terms import overlap, terms
 class Local(Scorer):
     name = "local"
 
-    def score(self, task: ScoreRequest) -> Scores:
-        wanted = terms(task.goal)
-        overlaps = [overlap(wanted, entry.content) for entry in task.entries]
+    def score(self, request: ScoreRequest) -> Scores:
+        wanted = terms(request.goal)
+        overlaps = [overlap(wanted, entry.content) for entry in request.entries]
         return Scores(percentiles(overlaps), unranked=overlaps)

@@ -8,5 +8,5 @@ from ctxjev_core._score.scorer import Scorer, ScoreRequest, Scores, percentiles
 class Recency(Scorer):
     name, needs_goal = "recency", False
 
-    def score(self, task: ScoreRequest) -> Scores:
-        return Scores(percentiles(range(len(task.steps))))
+    def score(self, request: ScoreRequest) -> Scores:
+        return Scores(percentiles(range(len(request.steps))))

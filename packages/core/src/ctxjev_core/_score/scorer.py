@@ -6,12 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import Literal, NamedTuple
 
 from ctxjev_core._history.steps import Action, Call, Entry, History, Step
 from ctxjev_core._score.entries import conversation, entry_of, masked, timestamp_of
 from ctxjev_core._support.text import clip
-from ctxjev_core._understand.facts import CallFacts, facts_of
+from ctxjev_core._understand.facts import Facts, understand
 from ctxjev_core._understand.parts import Part
 
 DROP_BELOW = 0.3
@@ -24,11 +25,18 @@ _LATEST_CHARS = 200
 
 @dataclass(eq=False)
 class ScoreRequest:
+    """What a scorer is asked."""
+
     history: History
     goal: str
     steps: Sequence[Step]
     """What to score, in order: the calls that `compact` may cut, or every entry for `prune`."""
     planner: Literal["compact", "prune"]
+    room: float = inf
+    """About how many tokens of these steps can stay. A scorer may skip what cannot win."""
+    leaving: Collection[Step] = ()
+    """The texts that are being folded away."""
+    known: Facts | None = None
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -43,8 +51,8 @@ class ScoreRequest:
         return [replace(entry, content=clip(entry.content, _LATEST_CHARS)) for entry in entries]
 
     @cached_property
-    def facts(self) -> dict[Call, CallFacts]:
-        return facts_of(self.history.calls)
+    def facts(self) -> Facts:
+        return self.known or understand(self.history)
 
 
 @dataclass(frozen=True)
@@ -71,14 +79,14 @@ class ValuedLines(NamedTuple):
 class Valuation(NamedTuple):
     passages: dict[Call, list[ValuedLines]]
     stubs: dict[Call, ValuedLines]
-    """What comes with keeping a call at all: its short arguments."""
+    """What comes with keeping a call at all: the arguments that are never left out."""
     weights: dict[bytes, int]
 
 
 @dataclass(frozen=True)
 class Scores:
     relevance: Sequence[float]
-    """From 0 to 1, for each step of the task."""
+    """From 0 to 1, for each step of the request."""
     tiers: Sequence[Action] | None = None
     """The scorer's own verdicts for `compact`; otherwise thresholds on `relevance` give them."""
     valuation: Valuation | None = None
@@ -98,7 +106,7 @@ class Scorer(ABC):
     """Whether its tiers stand as they are when `compact` is given no budget."""
 
     @abstractmethod
-    def score(self, task: ScoreRequest) -> Scores | Awaitable[Scores]: ...
+    def score(self, request: ScoreRequest) -> Scores | Awaitable[Scores]: ...
 
 
 def blend(relevance: float, recency: float, weight: float) -> float:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from ctxjev_core._support.text import unescaped
+
 _HAN = (
     "\u2e80-\u2fd5\u3005\u3007\u3021-\u3029\u3038-\u303b\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufad9"
     "\U00020000-\U000323af"
@@ -30,6 +32,7 @@ _STOP_WORDS = frozenset(
 def terms(text: str) -> set[str]:
     """Return the distinct terms of `text`."""
     found: set[str] = set()
+    text = unescaped(text)
     if not text.isascii():
         for run in re.findall(_UNSPACED_RUN, text):
             found.update(run[i : i + 2] for i in range(len(run) - 1))

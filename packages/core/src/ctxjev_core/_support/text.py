@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
 to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else to_json(value)
+
+
+def unescaped(text: str) -> str:
+    """The text with JSON's `\\uXXXX` escapes as the characters that they spell."""
+    return _ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text) if "\\u" in text else text
 
 
 def clip(text: str, limit: int) -> str:

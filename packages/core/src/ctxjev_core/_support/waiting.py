@@ -28,9 +28,10 @@ def wait(value: T | Awaitable[T]) -> Work[T]:
     return value
 
 
-def _advance(work: Work[Any], sent: Any) -> tuple[bool, Any]:
+def _advance(step: Callable[[Any], Any], given: Any) -> tuple[bool, Any]:
+    """Sends a result, or throws a failure, into the logic. True once that has ended."""
     try:
-        return False, work.send(sent)
+        return False, step(given)
     except StopIteration as stop:
         return True, stop.value
 
@@ -54,9 +55,13 @@ def _block_on(awaitable: Awaitable[T]) -> T:
 
 
 def run(work: Work[T]) -> T:
-    done, value = _advance(work, None)
+    done, value = _advance(work.send, None)
     while not done:
-        done, value = _advance(work, _block_on(value))
+        try:
+            step, given = work.send, _block_on(value)
+        except Exception as error:
+            step, given = work.throw, error
+        done, value = _advance(step, given)
     result: T = value
     return result
 
@@ -65,9 +70,13 @@ async def arun(work: Work[T]) -> T:
     import asyncio
 
     # In a thread, so that a long history does not stall the caller's other tasks.
-    done, value = await asyncio.to_thread(_advance, work, None)
+    done, value = await asyncio.to_thread(_advance, work.send, None)
     while not done:
-        done, value = await asyncio.to_thread(_advance, work, await value)
+        try:
+            step, given = work.send, await value
+        except Exception as error:
+            step, given = work.throw, error
+        done, value = await asyncio.to_thread(_advance, step, given)
     result: T = value
     return result
 

@@ -1,60 +1,91 @@
-"""A call taken apart: what it did, and the texts to choose from."""
+"""One call taken apart: what it did, how it ended, and the texts to choose from."""
 
 from __future__ import annotations
 
-import json
 import re
-from typing import Any
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from ctxjev_core._history.notes import LABEL, OUTPUT, split_note
+from ctxjev_core._history.notes import LABEL, OUTPUT, SHORT_ARGUMENT_CHARS, split_note
 from ctxjev_core._history.steps import Call
-from ctxjev_core._understand.activity import NEW_KEYS, OLD_KEYS, activity_of
-from ctxjev_core._understand.changes import DIFF_KEY, Change, changes_of
-from ctxjev_core._understand.outcomes import outcome_of
+from ctxjev_core._support.text import as_text
+from ctxjev_core._understand.activity import activity_of
+from ctxjev_core._understand.changes import Change, changes_of
+from ctxjev_core._understand.outcomes import failure_in, frame_of, handle_in, outcome_of
 from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.tools import COMMAND_KEYS, DIFF_KEY, NEW_KEYS, OLD_KEYS
+from ctxjev_core._understand.units.region import Origin
 
-_BULKY_CHARS = 240
-_BULKY_COMMAND_CHARS = 600
-_CHARS_PER_TOKEN = 3.6
-_ARGUMENT_NAME = re.compile(r"(?!output$|image[0-9]*$)[\w.-]{1,40}")
+if TYPE_CHECKING:
+    from ctxjev_core._understand.ledger import Ledger
+
+CHARS_PER_TOKEN = 3.6
+
+_RECEIPT_LINES = 6
+_ARGUMENT_NAME = re.compile(r"(?!(?:output|list|image[0-9]*)$)[\w.-]{1,40}")
+_REWRAPPED = re.compile(r'Warning: truncated|Total output lines|\{"chunk_id')
+_ORIGINS: dict[str, Origin] = {
+    **dict.fromkeys(("read", "edit", "write"), "file"),
+    **dict.fromkeys(("check", "shell"), "shell"),
+    "search": "search",
+}
 
 
 class CallFacts:
-    """A call and its result, ready to be shortened."""
+    """What takes a pass over the call's text is worked out on first use, since most calls go."""
 
-    def __init__(self, call: Call) -> None:
-        self.call = call
-        self.note, body = split_note(call)
-        """What an earlier pass wrote, if it shortened this call."""
-        cuts = dict(self.note.cuts) if self.note else {}
-        # Labels are ours only below an excerpt or a whole output that held nothing like one.
-        body, *labelled = LABEL.split("\n" + body) if cuts else ("\n" + body,)
-        quoted = dict(zip(labelled[::2], labelled[1::2]))
-        self.activity = activity_of(call.name, {**call.arguments, **quoted})
-        self.outcome = self.note.outcome if self.note else outcome_of(call, self.activity)
-        self.stale = False
-        """Whether it shows, as if it were current, code that a later call replaced."""
+    ledger: Ledger
+
+    def __init__(self, call: Call, index: int, only_reads: bool) -> None:
+        self.call, self.index = call, index
+        self.note, self.body = split_note(call)
+        """What an earlier pass wrote above the result, and all that follows it."""
+        self.cuts = dict(self.note.cuts) if self.note else {}
+        # Only a result that an earlier pass shortened can hold labels of ours.
+        output, *labelled = LABEL.split("\n" + self.body) if self.cuts else ("\n" + self.body,)
+        self._quoted = dict(zip(labelled[::2], labelled[1::2]))
+        self.output_text = output[1:]
+        self.activity = activity_of(call.name, {**call.arguments, **self._quoted})
+        if only_reads:
+            self.activity = self.activity._replace(acts=False)
         self.started_by: CallFacts | None = None
-        """For a call that polls a running test or build, the call that started it."""
-        self.bulky = {k: v for k, v in _bulky(call.arguments).items() if k not in cuts}
-        """The arguments that shortening leaves out, as text."""
-        if not self.slim_arguments():
-            self.bulky = {}
-        shows_file = self.activity.kind in ("read", "edit", "write")
-        tokens = call.output_tokens * len(body) // (len(call.output) + 1)
-        if call.images:
-            tokens = int(len(body) / _CHARS_PER_TOKEN)
-        self.parts = [Part(OUTPUT, body[1:], tokens, numbered=shows_file, excerpt=OUTPUT in cuts)]
-        for name, text in {**quoted, **self.bulky}.items():
-            if name not in OLD_KEYS and not (name == DIFF_KEY and self.activity.changed):
-                # Replaced code is never quoted.
-                tokens = int(len(text.encode("utf-8", "replace")) / _CHARS_PER_TOKEN)
-                self.parts.append(Part(name, text, tokens, excerpt=name in quoted))
-        self.changes: list[Change] = []
-        if self.took_effect:
-            whole = {key: value for key, value in call.arguments.items() if key not in cuts}
-            known = self.activity if not cuts else activity_of(call.name, whole)
-            self.changes = list(changes_of(whole, known))
+        """For a call that polls a running job, the call that started it."""
+        self.long_arguments = _long_arguments(call)
+        others = call.arguments.keys() - self.long_arguments.keys() - {"description"}
+        can_go = others and call.arguments_editable
+        self.bulky = [
+            name
+            for name in (self.long_arguments if can_go else ())
+            if name not in (*COMMAND_KEYS, *self.cuts) and self.can_name(name)
+        ]
+        """The arguments that may be left out. A command never is, nor all that a call has."""
+
+    @cached_property
+    def outcome(self) -> str:
+        if self.note and self.note.outcome:
+            return self.note.outcome
+        return outcome_of(self._as_returned, self.activity)
+
+    @cached_property
+    def hides_failure(self) -> bool:
+        """Whether a line reports a failure though the call ended well, so that it has to stay."""
+        return self.outcome in ("ok", "returned") and failure_in(self.output_text) is not None
+
+    @property
+    def told_outcome(self) -> str:
+        """A file or a passing test may mention an error. Anywhere else, it puts `ok` in doubt."""
+        is_doubtful = self.activity.kind in ("shell", "other") and self.hides_failure
+        return "returned" if is_doubtful else self.outcome
+
+    @property
+    def handle(self) -> str:
+        """What the job that it left running can be polled or stopped by."""
+        return handle_in(self._as_returned, self.activity) if self.outcome == "running" else ""
+
+    @property
+    def _as_returned(self) -> Call:
+        return replace(self.call, output=self.body) if self.note else self.call
 
     @property
     def took_effect(self) -> bool:
@@ -62,27 +93,88 @@ class CallFacts:
         return self.outcome != "failed" or self.activity.kind == "check"
 
     @property
-    def output(self) -> Part:
-        return self.parts[0]
+    def shows_snippet(self) -> bool:
+        """Whether the receipt for an edit also shows some of the file."""
+        return self.output_text.count("\n") > _RECEIPT_LINES + len(self.activity.changed)
 
-    def slim_arguments(self) -> dict[str, Any]:
-        """The arguments without the bulky ones. A call is never left with none."""
-        return {key: value for key, value in self.call.arguments.items() if key not in self.bulky}
+    @cached_property
+    def changes(self) -> list[Change]:
+        if not (self.activity.changed and self.took_effect):
+            return []
+        whole = {key: value for key, value in self.call.arguments.items() if key not in self.cuts}
+        known = activity_of(self.call.name, whole) if self.cuts else self.activity
+        return list(changes_of(whole, known))
+
+    @cached_property
+    def stale(self) -> str:
+        """Why what it shows may no longer be so, in the words of a note."""
+        return self.ledger.staleness(self)
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """The output and each long argument, by name. Replaced code is never among them."""
+        replaced = (*OLD_KEYS, DIFF_KEY) if self.activity.changed else OLD_KEYS
+        arguments = {**self._quoted, **self.long_arguments}.items()
+        named = {name: text for name, text in arguments if name not in replaced}
+        return {OUTPUT: self.output_text, **{n: t for n, t in named.items() if n != OUTPUT}}
+
+    @cached_property
+    def _parts(self) -> dict[str, Part]:
+        return {}
+
+    def part(self, name: str = OUTPUT) -> Part:
+        """One of `texts` as lines, with those barred that are out of date."""
+        if name not in self._parts:
+            self._parts[name] = self._made(name, self.texts[name])
+            self.ledger.bar_outdated(self, self._parts[name])
+        return self._parts[name]
+
+    @property
+    def first_line(self) -> int | None:
+        """For a range of a file that a command printed, the number of the output's first line."""
+        command, text = self.activity.command, self.output_text
+        if not (command and command.first_line) or self.outcome == "failed":
+            return None
+        frame = frame_of(text)
+        if _REWRAPPED.match(text, frame) or " truncated…" in text:
+            return None
+        return command.first_line - text.count("\n", 0, frame)
+
+    @staticmethod
+    def can_name(argument: str) -> bool:
+        """Whether a note has a way to name this argument."""
+        return bool(_ARGUMENT_NAME.fullmatch(argument))
+
+    def tokens_of(self, name: str) -> int:
+        call, text = self.call, self.texts[name]
+        if name == OUTPUT and not call.images:
+            return call.output_tokens * (len(text) + 1) // (len(call.output) + 1)
+        return int(len(text.encode("utf-8", "replace")) / CHARS_PER_TOKEN)
+
+    def _made(self, name: str, text: str) -> Part:
+        activity, is_output = self.activity, name == OUTPUT
+        return Part(
+            name,
+            text,
+            self.tokens_of(name),
+            origin=_ORIGINS.get(activity.kind, "other"),
+            path=activity.paths[0] if activity.paths else "",
+            first_line=self.first_line if is_output else None,
+            excerpt=OUTPUT in self.cuts if is_output else name in self._quoted,
+        )
 
 
-def _bulky(arguments: dict[str, Any]) -> dict[str, str]:
+def _long_arguments(call: Call) -> dict[str, str]:
     texts = {
-        key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-        for key, value in arguments.items()
-        if isinstance(value, (str, list, dict)) and _ARGUMENT_NAME.fullmatch(str(key))
+        str(key): as_text(value)
+        for key, value in call.arguments.items()
+        if value and isinstance(value, (str, list, dict))
     }
-    # Half a replacement would read as a deletion or an insertion, so both halves go together.
+    # Half a replacement would read as a deletion or an insertion, so its size is that of both.
     halves = [key for key in texts if key in OLD_KEYS or key in NEW_KEYS]
     replacement = sum(len(texts[key]) for key in halves)
     return {
         key: text
         for key, text in texts.items()
-        if text
-        and (replacement if key in halves else len(text))
-        > (_BULKY_COMMAND_CHARS if key in ("command", "cmd") else _BULKY_CHARS)
+        if (replacement if key in halves else len(text)) > SHORT_ARGUMENT_CHARS
     }

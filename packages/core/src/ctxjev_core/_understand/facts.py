@@ -1,35 +1,68 @@
-"""The calls of a history, each taken apart and related to the others."""
+"""`understand`: all that the later stages know about a history, beyond its steps."""
 
 from __future__ import annotations
 
-from ctxjev_core._history.steps import Call
+from dataclasses import dataclass, field
+
+from ctxjev_core._history.steps import Call, History, Step, Text
 from ctxjev_core._understand.call_facts import CallFacts
-from ctxjev_core._understand.ledger import file_name, mark_stale
-from ctxjev_core._understand.outcomes import RUNNING, outcome_of
+from ctxjev_core._understand.ledger import Ledger
+from ctxjev_core._understand.speech import spoken
 
-__all__ = ["CallFacts", "facts_of", "file_name"]
-
-_SESSION_KEYS = ("session_id", "bash_id", "task_id")
+_FOLLOW_UP_CHARS = 40
 
 
-def facts_of(calls: list[Call]) -> dict[Call, CallFacts]:
-    facts = list(map(CallFacts, calls))
-    _link_polls(facts)
-    mark_stale(facts)
-    return dict(zip(calls, facts))
+@dataclass(eq=False)
+class Facts:
+    calls: dict[Call, CallFacts]
+    ledger: Ledger
+    prompts: dict[Text, str] = field(default_factory=dict)
+    """Each text that holds the user's own words, with those words."""
+    turns: dict[Step, int] = field(default_factory=dict)
+    """A turn is a prompt and all that follows it. They count from 1."""
+    last_turn: int = 0
+    request_turn: int = 0
+    """Where the request under way began, since "go on" is no new one."""
+    running: dict[str, CallFacts] = field(default_factory=dict)
+    """By handle, the calls whose jobs were never seen to end."""
 
 
-def _link_polls(calls: list[CallFacts]) -> None:
-    running: dict[str, CallFacts] = {}
-    for facts in calls:
-        call = facts.call
-        if facts.activity.kind == "check":
-            if facts.outcome == "running" and (session := RUNNING.search(call.output)):
-                running[session[1]] = facts
-        elif running:
-            sessions = (str(call.arguments[key]) for key in _SESSION_KEYS if key in call.arguments)
-            if origin := running.get(next(sessions, "")):
-                facts.started_by = origin
-                facts.activity = origin.activity._replace(paths=(), changed=())
-                if not facts.note:
-                    facts.outcome = outcome_of(call, facts.activity)
+def understand(history: History) -> Facts:
+    calls = [
+        CallFacts(call, index, call.name in history.read_only_tools)
+        for index, call in enumerate(history.calls)
+    ]
+    facts = Facts({each.call: each for each in calls}, Ledger(calls))
+    answered = True
+    for step in history.steps:
+        if isinstance(step, Call):
+            facts.calls[step].ledger = facts.ledger
+            _follow_jobs(facts.calls[step], facts.running)
+            answered = True
+        elif step.role != "user":
+            answered = answered or step.role == "assistant"
+        elif words := spoken(step.text):
+            # Texts that are sent together make one turn. A folded prompt was answered.
+            facts.last_turn += answered or step.message != next(reversed(facts.prompts)).message
+            facts.prompts[step], answered = words, False
+            if len(words) > _FOLLOW_UP_CHARS or not facts.request_turn:
+                facts.request_turn = facts.last_turn
+        elif facts.running and "<task-notification>" in step.text:
+            for handle in [handle for handle in facts.running if handle in step.text]:
+                del facts.running[handle]
+        facts.turns[step] = facts.last_turn
+    return facts
+
+
+def _follow_jobs(facts: CallFacts, running: dict[str, CallFacts]) -> None:
+    """A poll of a test run counts as that run, and a poll that sees no job running ends it."""
+    activity = facts.activity
+    for job in activity.jobs:
+        if origin := running.get(job):
+            facts.started_by = origin.started_by or origin
+            if origin.activity.kind == "check":
+                facts.activity = activity._replace(kind="check", command=origin.activity.command)
+            if facts.outcome != "running":
+                del running[job]
+    if activity.kind not in ("read", "search", "edit", "write") and (handle := facts.handle):
+        running.setdefault(handle, facts)

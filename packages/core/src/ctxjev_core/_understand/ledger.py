@@ -1,123 +1,142 @@
-"""Finding the code that a later call replaced, so that it never passes for current."""
+"""The ledger of files: which calls changed each, and so which earlier views are out of date."""
 
 from __future__ import annotations
 
+import posixpath
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import islice
 
-from ctxjev_core._understand.activity import COMMAND_KEYS
+from ctxjev_core._history.notes import CHANGED, MAY_HAVE_CHANGED, OLD_PAGE, OUTPUT
 from ctxjev_core._understand.call_facts import CallFacts
 from ctxjev_core._understand.changes import Change
+from ctxjev_core._understand.outdated import MAX_LATER_CHANGES, lines_mentioned, replaced_lines
 from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.units.pages import CONTROL, is_snapshot
 
-# A view of a file that this many edits have passed over is out of date as a whole.
-_MAX_LATER_CHANGES = 40
-_DISTINCT_LINE_CHARS = 12
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 _FILES_SOUGHT = 30
-
-
-def mark_stale(calls: list[CallFacts]) -> None:
-    later: dict[str, list[Change]] = defaultdict(list)
-    rewritten: dict[str, str] = {}
-    for facts in reversed(calls):
-        activity = facts.activity
-        for path in activity.paths:
-            changes = later.get(file_name(path), [])[-_MAX_LATER_CHANGES - 1 :]
-            own = [change for change in changes if _same_file(change.path, path)]
-            _bar_replaced(facts, own, exact=len(activity.paths) == 1)
-            if (known := rewritten.get(file_name(path))) and _same_file(known, path):
-                _flag_rewritten(facts)
-        if activity.kind == "search":  # the hits of a folder's search name their files
-            found = (n for n in islice(reversed(later), _FILES_SOUGHT) if n in facts.output.text)
-            changes = [change for name in found for change in later[name][-_MAX_LATER_CHANGES:]]
-            _bar_replaced(facts, changes[:_MAX_LATER_CHANGES], exact=False)
-        # The pass that shortened a call has already marked what came before it.
-        if facts.took_effect and not facts.note:
-            shown = {change.path for change in facts.changes}
-            rewritten.update((file_name(p), p) for p in activity.changed if p not in shown)
-        for change in facts.changes:
-            later[file_name(change.path)].append(change)
+_VIEWS = ("read", "edit", "write")
 
 
 def file_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
-def _same_file(one: str, other: str) -> bool:
-    """One may be relative to a folder that only the agent knows."""
-    if one == other:
-        return True
-    one, other = ("/" + p.replace("\\", "/").removeprefix("./").lstrip("/") for p in (one, other))
-    return one.endswith(other) or other.endswith(one)
+class Ledger:
+    """A file is known by one path, however the calls spell it. Calls are known by their index."""
 
+    def __init__(self, calls: list[CallFacts]) -> None:
+        self._calls = calls
+        self._folders: list[str] = []
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        folder = ""
+        for facts in calls:
+            own = facts.activity.folder
+            self._folders.append(own if _ABSOLUTE.match(own) else posixpath.join(folder, own))
+            folder = own if _ABSOLUTE.match(own) else folder
+            for path in facts.activity.paths:
+                if _ABSOLUTE.match(path := self._joined(facts, path)):
+                    self._by_name[file_name(path)].add(path)
+        self._writers: dict[str, list[int]] = defaultdict(list)
+        self._suspects: dict[str, list[int]] = defaultdict(list)
+        """The commands that name a file and may have rewritten it."""
+        self._last_rewriter = -1
+        self.current_page: CallFacts | None = None
+        for facts in calls:
+            self._enter(facts)
 
-def _flag_rewritten(facts: CallFacts) -> None:
-    """A call changed the file, and its arguments do not tell in which lines."""
-    shows_file = facts.activity.kind in ("read", "edit", "write") and facts.took_effect
-    if shows_file and not (facts.note and facts.note.stale):
-        facts.stale = True
+    def _enter(self, facts: CallFacts) -> None:
+        activity = facts.activity
+        if activity.changed and facts.took_effect:
+            for path in activity.changed:
+                self._writers[self.file(facts, path)].append(facts.index)
+        if activity.acts and activity.command and activity.command.may_rewrite_files:
+            self._last_rewriter = facts.index
+            for path in activity.command.files_named():
+                self._suspects[self.file(facts, path)].append(facts.index)
+        elif activity.kind == "other" and is_snapshot(facts.output_text):
+            self.current_page = facts
 
+    def _joined(self, facts: CallFacts, path: str) -> str:
+        path = path.replace("\\", "/")
+        folder = "" if _ABSOLUTE.match(path) else self._folders[facts.index].replace("\\", "/")
+        return posixpath.normpath(posixpath.join(folder, path))
 
-def _bar_replaced(facts: CallFacts, changes: list[Change], *, exact: bool) -> None:
-    if not changes or facts.outcome == "failed":
-        return
-    kind = facts.activity.kind
-    for part in facts.parts:
-        is_report = part is facts.output and kind not in ("read", "search") and not part.numbers
-        if is_report or (kind == "read" and part.name in COMMAND_KEYS):
-            continue
-        outdated = _outdated(part, changes, exact=exact)
-        if outdated := {i for i in outdated - part.barred if not part.lines[i].startswith("*** ")}:
-            part.barred |= outdated
-            facts.stale = True
-    # The text of a short edit stays in the call, so all that can be done is to say so.
-    if not (facts.stale or facts.bulky or (facts.note and facts.note.stale)):
-        facts.stale = any(
-            _outdated(Part("", own.new, 0), changes, exact=True) for own in facts.changes[:9]
+    def file(self, facts: CallFacts, path: str) -> str:
+        """A path from an unknown folder is the shortest known one that ends in it."""
+        path = self._joined(facts, path)
+        if _ABSOLUTE.match(path):
+            return path
+        known = (
+            full for full in self._by_name.get(file_name(path), ()) if full.endswith(f"/{path}")
         )
+        return min(known, key=lambda full: (len(full), full), default=path)
 
+    def _later(self, by_file: dict[str, list[int]], file: str, facts: CallFacts) -> list[CallFacts]:
+        indexes = by_file.get(file, [])
+        start = bisect_right(indexes, facts.index)
+        return [self._calls[i] for i in indexes[start : start + MAX_LATER_CHANGES + 1]]
 
-def _outdated(part: Part, changes: list[Change], *, exact: bool) -> set[int]:
-    """The lines of `part` that the changes replaced, or inserted something next to."""
-    lines = part.lines
-    if len(changes) > _MAX_LATER_CHANGES:
-        return set(range(len(lines)))
-    found: set[int] = set()
-    removed: set[str] = set()
-    starts: list[int] = []
-    for _, old, new in changes:
-        if old is None:
-            current = set(map(str.strip, new.split("\n")))
-            if exact and not (part.continued and part.text == new):
-                found.update(i for i, line in enumerate(lines) if line.strip() not in current)
-            continue
-        at = part.text.find(old)
-        if at < 0:  # a search's hits, a patch, or a view that holds only some of it
-            removed |= {row.strip() for row in set(old.split("\n")) - set(new.split("\n"))}
-            continue
-        starts = starts or part.starts()
-        first, last = _differing(old, new)
-        for _ in range(_MAX_LATER_CHANGES):
-            span = bisect_right(starts, at + first) - 1, bisect_right(starts, at + last)
-            found.update(range(span[0], min(span[1], len(lines))))
-            if (at := part.text.find(old, at + len(old))) < 0:
-                break
-    if removed := {row for row in removed if len(row) >= _DISTINCT_LINE_CHARS}:
-        found.update(i for i, line in enumerate(lines) if line.strip() in removed)
-    # A search's hits have a prefix. Sorted, as the order of a set differs between processes.
-    if gone := tuple(row for row in sorted(removed)[:200] if row in part.text):
-        found.update(i for i, line in enumerate(lines) if line.rstrip().endswith(gone))
-    return found
+    def _changes_after(self, facts: CallFacts, file: str) -> list[Change]:
+        writers = self._later(self._writers, file, facts)
+        return [c for w in writers for c in w.changes if self.file(w, c.path) == file]
 
+    def _files_shown(self, facts: CallFacts) -> list[str]:
+        """Those that later calls wrote, for a search of a folder, whose hits name their files."""
+        if facts.activity.kind != "search":
+            return [self.file(facts, path) for path in facts.activity.paths]
+        written = (file for file, writers in self._writers.items() if writers[-1] > facts.index)
+        named = (f for f in islice(written, _FILES_SOUGHT) if file_name(f) in facts.output_text)
+        return list(dict.fromkeys([*(self.file(facts, p) for p in facts.activity.paths), *named]))
 
-def _differing(old: str, new: str) -> tuple[int, int]:
-    """The first and last character of `old` in a line that `new` does not repeat around it."""
-    before, after = old.split("\n"), new.split("\n")
-    shared = min(len(before), len(after))
-    head = next((i for i in range(shared) if before[i] != after[i]), shared)
-    head = min(head, len(before) - 1)
-    tail = next((i for i in range(shared) if before[-1 - i] != after[-1 - i]), shared)
-    tail = min(tail, len(before) - head - 1)
-    first = sum(map(len, before[:head])) + head
-    return first, max(first, len(old) - sum(map(len, before[len(before) - tail :])) - tail - 1)
+    def staleness(self, facts: CallFacts) -> str:
+        """Empty where the call is current, or its note already says as much."""
+        found, noted = self._staleness(facts), facts.note.stale if facts.note else ""
+        return "" if noted in (found, CHANGED) else found
+
+    def _staleness(self, facts: CallFacts) -> str:
+        kind = facts.activity.kind
+        if self._is_old_page(facts):
+            return OLD_PAGE
+        if facts.outcome == "failed" or not (facts.activity.paths or kind == "search"):
+            return ""
+        files = self._files_shown(facts)
+        written = [file for file in files if self._later(self._writers, file, facts)]
+        if kind == "search":
+            changes = [change for file in written for change in self._changes_after(facts, file)]
+            is_hit = changes and replaced_lines(
+                facts.part(), changes[:MAX_LATER_CHANGES], exact=False
+            )
+            return CHANGED if is_hit else ""
+        if facts.activity.changed and not (facts.bulky or facts.cuts or facts.shows_snippet):
+            # An edit that stays whole shows only its own text.
+            later = [change for file in written for change in self._changes_after(facts, file)]
+            texts = (Part("", own.new, 0) for own in facts.changes[:9] if later)
+            return CHANGED if any(replaced_lines(text, later, exact=True) for text in texts) else ""
+        if written:
+            return CHANGED
+        return MAY_HAVE_CHANGED if kind in _VIEWS and self._last_rewriter > facts.index else ""
+
+    def _is_old_page(self, facts: CallFacts) -> bool:
+        page = self.current_page
+        is_earlier = page is not None and facts.index < page.index
+        return is_earlier and facts.activity.kind == "other" and is_snapshot(facts.output_text)
+
+    def bar_outdated(self, facts: CallFacts, part: Part) -> None:
+        """Keeps replaced lines, and the controls of a page that is gone, out of every excerpt."""
+        kind, outdated = facts.activity.kind, set()
+        is_report = part.name == OUTPUT and kind not in ("read", "search") and not part.numbers
+        if self._is_old_page(facts):
+            outdated = {index for index, line in enumerate(part.lines) if CONTROL.match(line)}
+        elif facts.outcome != "failed" and not is_report:
+            for file in self._files_shown(facts):
+                exact = kind != "search" and len(facts.activity.paths) == 1
+                if changes := self._changes_after(facts, file):
+                    outdated |= replaced_lines(part, changes, exact=exact)
+                writers = self._later(self._writers, file, facts)
+                for other in (*writers, *self._later(self._suspects, file, facts)):
+                    if (command := other.activity.command) and not other.changes:
+                        outdated |= lines_mentioned(part, command.rewriting_text, file)
+        part.barred.update(i for i in outdated if not part.lines[i].startswith("*** "))

@@ -1,4 +1,4 @@
-"""How a call ended."""
+"""How a call ended, going by its error flag, its exit code and what its output says."""
 
 from __future__ import annotations
 
@@ -7,58 +7,131 @@ import re
 from ctxjev_core._history.steps import Call
 from ctxjev_core._understand.activity import Activity
 
-RUNNING = re.compile(r"(?:Process running with session ID|running in background with ID:) (\w+)")
-
+HANDLE = re.compile(
+    r"(?:Process running with session ID|running in background with ID:|running with cell ID"
+    r"|Async agent launched successfully\.\s+agentId:|SESSION_ID=|\"session_id\":) ?(\w+)"
+    r'|"(?:job|task|run|operation)_?[iI]d": ?"?([\w-]+)'
+)
+_UNDER_WAY = re.compile(r'"(?:status|state)": ?"(?i:running|queued|pending|in_progress|started)')
 # As tools frame it around a command's output, and not as a log within it mentions one.
 _EXIT_CODE = re.compile(
     r"(?:^(?:process exited with code|exit code:?)|^\[(?:the )?command \w+ with exit code"
-    r'|"exit_code":|<returncode>) ?(-?[0-9]+)',
+    r'|"(?:exit_code|returncode)":|<returncode>|^-*exit(?:_code)?[=:]) ?(-?[0-9]+)',
     re.MULTILINE | re.IGNORECASE,
 )
+_SCRIPT_EXIT_CODE = re.compile(r'"exit_code":(-?[0-9]+)')
+_FRAME = re.compile(r"(?:Chunk ID|Script |Exit code|Process |Wall time)(?:.*\n){1,6}?Output:\n")
 _ERROR_OPENING = re.compile(
     r"\s{0,9}(?:(?:\w{0,40}Error|ERROR|error|fatal)\b ?(?::|executing)|Traceback \(most recent"
     r"|<tool_use_error>|\w+ (?:verification )?failed\b|aborted\b|An error occurred"
     r"|(?:Failed|Unable) to |Could not |No replacement was|The user (?:denied|doesn't want)"
-    r'|\{[^{\[]{0,200}"(?:error": ?["{t](?!")|status": ?"(?:error|fail)|(?:ok|success)": ?false))'
+    r"|(?:<.{0,200}<title>|HTTP/[0-9.]+ )[45][0-9][0-9]\b)"
+)
+_NESTED = re.compile(r"\{[^{}\[\]]*\}|\[[^{}\[\]]*\]")
+_SAYS_FAILED = re.compile(
+    r"""["'](?:error["']: ?(?:["'](?!["'])|\(|[tT]rue)|(?:ok|success)["']: ?[fF]alse"""
+    r"""|isError["']: ?true|status["']: ?["'](?i:error|fail|declined|rejected|denied))"""
+)
+_SAYS_OK = re.compile(
+    r"""["'](?:(?:ok|success)["']: ?[tT]rue|status["']: ?["'](?i:ok|succe\w+)["'])"""
 )
 _CHECK_FAILED = re.compile(
     r"^(?:--- )?FAIL|\berror(?: TS|\[E)[0-9]|ELIFECYCLE|BUILD FAIL|^error: (?:script|could not)",
     re.MULTILINE,
 )
 _FAILURES_COUNTED = re.compile(r"\b[1-9][0-9]{0,6} (?:fail(?:ed|ing|ures?)?|errors?)\b")
+_FAILURE_LINE = re.compile(
+    r"\n(?:Traceback |\w*Error: |(?i:error|fatal|panic): |FAIL(?:ED)?\b|FATAL\b|An error occurred"
+    r"|[X✗✕] |npm ERR)"
+)
+_FAILURE_PHRASES = (": command not found", "completed with exit code 1", "Permission denied")
 _HIDES_EXIT_CODE = re.compile(r"[|;\n]")
 _FRAME_CHARS = 400
 _TAIL_CHARS = 4000
+_REPLY_CHARS = 20_000
 
 
 def outcome_of(call: Call, activity: Activity) -> str:
     """`returned` says only that the tool answered: nothing shows whether it succeeded."""
     output = call.output
-    if call.failed:
+    if call.failed or output.startswith("Script failed"):
         return "failed"
-    if RUNNING.search(output, 0, _FRAME_CHARS):
+    if handle_in(call, activity):
         return "running"
     code = _exit_code(output, activity)
     if code is not None and code != "0":
         return "failed"
     reported_ok = code == "0" or call.failed is False
     shows_text = activity.kind in ("read", "search")
-    if not (shows_text and reported_ok) and _ERROR_OPENING.match(output):
+    if not (shows_text and reported_ok) and _ERROR_OPENING.match(output, frame_of(output)):
+        return "failed"
+    fields = "" if shows_text else _top_level(output)
+    if _SAYS_FAILED.search(fields):
         return "failed"
     # Not every harness flags a failing test, and a pipe into `tail` hides it from the exit code.
-    is_doubtful = code is None or _HIDES_EXIT_CODE.search(activity.command)
-    if activity.kind == "check" and is_doubtful and _reports_failures(output):
-        return "failed"
+    if activity.kind == "check" and activity.command:
+        is_doubtful = code is None or _HIDES_EXIT_CODE.search(activity.command.text)
+        if is_doubtful and _reports_failures(output):
+            return "failed"
+    if output.startswith("Script ") and code is None:  # it completes even if its command fails
+        return "ok" if activity.patch else "returned"
     # An API's refusal often comes without the error flag, in words that only the model can read.
-    return "ok" if code == "0" or (reported_ok and activity.kind != "other") else "returned"
+    is_ok = code == "0" or (reported_ok and activity.kind != "other") or _SAYS_OK.search(fields)
+    return "ok" if is_ok else "returned"
+
+
+def handle_in(call: Call, activity: Activity) -> str:
+    """What a job that is still running can be polled or stopped by."""
+    output = call.output
+    if call.running:
+        return call.call_id
+    found = HANDLE.search(output, 0, _FRAME_CHARS)
+    if not found and output.startswith("Script "):
+        found = HANDLE.search(output, max(len(output) - 40, 0))
+    if not found or activity.kind in ("read", "search"):
+        return ""
+    if found[2]:
+        return found[2] if _UNDER_WAY.search(_top_level(output)) else ""
+    is_framed = not found[0].startswith(('"', "S")) or output.startswith("Script ")
+    return found[1] if is_framed and found[1] != "undefined" else ""
+
+
+def frame_of(output: str) -> int:
+    """The length of the header that a harness puts before what a command printed."""
+    found = _FRAME.match(output)
+    if not found:
+        return 0
+    return found.end() + (output[0] == "S" and output.startswith("\n", found.end()))
+
+
+def failure_in(output: str) -> int | None:
+    """Where the first line is that plainly reports a failure, if there is one."""
+    if found := _FAILURE_LINE.search(f"\n{output}"):
+        return found.start()
+    return next((at for at in map(output.find, _FAILURE_PHRASES) if at >= 0), None)
 
 
 def _exit_code(output: str, activity: Activity) -> str | None:
     header, framed, _ = output[:_FRAME_CHARS].partition("\nOutput:")
-    if not framed and activity.command:
-        header = f"{header.partition(chr(10))[0]}\n{output[-_FRAME_CHARS:]}"
-    codes: list[str] = _EXIT_CODE.findall(header) if framed or activity.command else []
+    codes: list[str] = []
+    if output.startswith("Script "):  # of several commands, one that failed counts
+        codes = _SCRIPT_EXIT_CODE.findall(output) + _EXIT_CODE.findall(output[-40:])
+        codes.sort(key="0".__ne__)
+    elif framed:
+        codes = _EXIT_CODE.findall(header)
+    elif activity.command:
+        codes = _EXIT_CODE.findall(f"{header.partition(chr(10))[0]}\n{output[-_FRAME_CHARS:]}")
     return codes[-1] if codes else None
+
+
+def _top_level(output: str) -> str:
+    """The fields of a reply that is one JSON object, less those of the records within it."""
+    if not output.startswith("{"):
+        return ""
+    fields, count = output[1:_REPLY_CHARS], 1
+    for _ in range(8):
+        fields, count = _NESTED.subn("()", fields) if count else (fields, 0)
+    return re.split(r"[\[}]", fields, maxsplit=1)[0]
 
 
 def _reports_failures(output: str) -> bool:

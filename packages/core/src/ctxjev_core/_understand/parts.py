@@ -3,30 +3,52 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate
 from operator import add
 
-from ctxjev_core._history.notes import PREFIX
-
-GAP = "[…]"
+from ctxjev_core._history.notes import GAP, PREFIX, gap
+from ctxjev_core._understand.layout import Layout
+from ctxjev_core._understand.outcomes import frame_of
+from ctxjev_core._understand.units.region import Origin, Region, Source, Span
+from ctxjev_core._understand.units.table import regions_of
 
 _LONG_LINE_CHARS = 500
-_PIECE = re.compile(r".{120,240}(?:[,;}>。、，]|\. |\\n)|.{120,240} |.{1,240}", re.DOTALL)
+_PIECE = re.compile(
+    r".{80,400}(?:[.!?] |[。！？]|\\n)|.{120,240}[,;}>、，] ?|.{120,240} |.{1,240}", re.DOTALL
+)
 _GUTTER = re.compile(r"\n *[0-9]{1,9}[\t→]")
-_GAP = re.compile(r"\[(?:…|(?:… )?line ([0-9]{1,9}))\]")
+_LINE_NUMBER = re.compile(r" *([0-9]{1,9})[\t→]")
 _KEPT_RUN = re.compile(rb"\x01+")
 _GUTTER_TOKENS = 3
+_GAP_TOKENS = 4
+_NUMBERED_GAP_TOKENS = 7
 _SLIGHT_GAP_CHARS = 40
+_MIN_BLOCK_CHARS = 340
+_MAX_BLOCK_CHARS = 880
 
 
 class Part:
-    """Lines, each of which can be kept or cut. A very long line is held as several pieces."""
+    """Lines, each of which can be kept or cut. A very long line is held as several pieces.
+
+    `first_line` is the number in its file of the first line of a text that shows no numbers.
+    `excerpt` says that the text is an earlier pass's, so that its gap marks are ctxjev's own.
+    """
 
     def __init__(
-        self, name: str, text: str, tokens: int, *, numbered: bool = False, excerpt: bool = False
+        self,
+        name: str,
+        text: str,
+        tokens: int,
+        *,
+        origin: Origin = "other",
+        path: str = "",
+        first_line: int | None = None,
+        excerpt: bool = False,
     ) -> None:
-        self.name = name
+        self.name, self.origin, self._path = name, origin, path
         self.original = text
         self.text = text
         """The text without its line numbers, which an excerpt gives once for each passage."""
@@ -36,22 +58,38 @@ class Part:
         """The pieces that carry on the line before them."""
         self.barred: set[int] = set()
         """The lines that no excerpt may hold."""
-        if numbered and not excerpt:
+        if origin == "file" and not excerpt:
             tokens = max(tokens - _GUTTER_TOKENS * self._remove_gutter(), tokens // 3)
         self.lines = self.text.split("\n")
         if excerpt:
             self._read_gaps()
+        elif first_line is not None and not self.numbers:
+            self._number_from(first_line)
+        self._is_excerpt = excerpt
         sizes = list(map(len, self.lines))
-        if max(sizes) > _LONG_LINE_CHARS:
+        if name and max(sizes) > _LONG_LINE_CHARS:
             self._split_long_lines()
             sizes = list(map(len, self.lines))
         if PREFIX in text:  # quoted, it would read as one of our own notes
             self.barred.update(i for i, line in enumerate(self.lines) if PREFIX in line)
         if not excerpt and ("[…" in text or "[line " in text):
-            self.barred.update(i for i, line in enumerate(self.lines) if _GAP.fullmatch(line))
+            self.barred.update(i for i, line in enumerate(self.lines) if GAP.fullmatch(line))
         self.offsets = [0, *accumulate(sizes)]
         """The characters before each line, newlines not counted."""
         self._rate = tokens / (len(self.text) + 1)
+
+    @cached_property
+    def _regions(self) -> list[Region]:
+        return regions_of(Source(self.text, f"\n{self.text}", self.origin, self._path))
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self._regions, self.starts, self.continued)
+
+    def _number_from(self, first_line: int) -> None:
+        """The lines of a harness's header, which come before line 1, have no number."""
+        above = self.text.count("\n", 0, frame_of(self.text))
+        self.numbers = [*[0] * above, *range(first_line + above, first_line + len(self.lines))]
 
     def _remove_gutter(self) -> int:
         padded = "\n" + self.text
@@ -63,27 +101,39 @@ class Part:
         after = padded.count("\n") - before - count
         last = _GUTTER.match("\n" + padded.rsplit("\n", after + 1)[1])
         if not last or int(last[0][:-1]) != number + count - 1:
-            return 0  # several ranges, whose jumps only the numbers show
+            shown = map(_LINE_NUMBER.match, self.text.split("\n"))
+            numbers = [int(found[1]) if found else 0 for found in shown]
+            if 4 * sum(b not in (0, a + 1) for a, b in zip(numbers, numbers[1:])) > count:
+                return 0  # a column of data, and no line numbers
+            self.numbers = numbers
+        else:
+            self.numbers = [*[0] * before, *range(number, number + count), *[0] * after]
         self.text = bare[1:]
-        self.numbers = [*[0] * before, *range(number, number + count), *[0] * after]
         return count
 
     def _read_gaps(self) -> None:
         number = 0
         for index, line in enumerate(self.lines):
-            if line.startswith("[") and (gap := _GAP.fullmatch(line)):
+            if line.startswith("[") and (mark := GAP.fullmatch(line)):
                 self.barred.add(index)
                 self.numbers.append(0)
-                number = int(gap[1] or 0)
+                number = int(mark["line"] or 0)
             else:
                 self.numbers.append(number)
                 number += bool(number)
 
     def _split_long_lines(self) -> None:
+        """At the edges of their units, and what is still long at punctuation."""
         pieces: list[str] = []
         origins: list[int] = []
+        spans = (span for r in self._regions for span in ((r.start, r.end), *r.needs))
+        edges, start = sorted({edge for span in spans for edge in span}), 0
         for index, line in enumerate(self.lines):
-            split = _PIECE.findall(line) if len(line) > _LONG_LINE_CHARS else [line]
+            split, end = [line], start + len(line)
+            if len(line) > _LONG_LINE_CHARS:
+                inner = [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
+                split = [p for a, b in zip(inner, inner[1:]) for p in _pieces(self.text[a:b])]
+            start = end + 1
             self.continued.update(range(len(pieces) + 1, len(pieces) + len(split)))
             pieces += split
             origins += [index] * len(split)
@@ -95,6 +145,16 @@ class Part:
         """An estimate for the lines from `start` up to `end`."""
         return (self.offsets[end] - self.offsets[start] + end - start) * self._rate
 
+    def cost_of(self, kept: bytearray, spans: list[Span]) -> float:
+        """Roughly the tokens that these lines would add to an excerpt, with their gap marks."""
+        cost = 0.0
+        for start, end in spans:
+            if missing := kept.count(0, start, end):
+                cost += self.tokens(start, end) * missing / (end - start)
+                if kept.find(1, max(start - 1, 0), end + 1) < 0:
+                    cost += _NUMBERED_GAP_TOKENS if self.numbers else _GAP_TOKENS
+        return cost
+
     def join(self, start: int, end: int) -> str:
         if self.continued.isdisjoint(range(start + 1, end)):
             return "\n".join(self.lines[start:end])
@@ -103,6 +163,7 @@ class Part:
             for i in range(start + 1, end)
         )
 
+    @cached_property
     def starts(self) -> list[int]:
         """Where each line starts in `text`."""
         newlines = [0] + [1] * len(self.lines)
@@ -121,8 +182,39 @@ class Part:
 
     def spans(self) -> Iterator[tuple[int, int]]:
         """The stretches of lines that an excerpt may hold."""
-        start = 0
-        for stop in (*sorted(self.barred), len(self.lines)):
+        return self._allowed(0, len(self.lines))
+
+    def blocks(self) -> Iterator[Span]:
+        """Runs of lines of about one size, ending at a blank line or a unit's edge nearby."""
+        offsets, lines, layout = self.offsets, self.lines, self.layout
+        header = bisect_left(self.starts, frame_of(self.text))  # its note says all that it does
+        for start, stop in self.spans():
+            start = max(start, header)
+            while start < stop:
+                limit = bisect_left(offsets, offsets[start] + _MAX_BLOCK_CHARS, start + 1, stop)
+                end = bisect_left(offsets, offsets[start] + _MIN_BLOCK_CHARS, start + 1, limit)
+                edge = bisect_left(layout.edges, end)
+                if "" in lines[end - 1 : limit]:
+                    end = lines.index("", end - 1) + 1
+                elif edge < len(layout.edges) and layout.edges[edge] <= limit:
+                    end = layout.edges[edge]
+                else:
+                    end = (end + limit) // 2 if limit < stop else stop
+                end = min(layout.end_of_whole(end), stop)
+                yield start, end
+                start = end
+
+    def closure(self, start: int, end: int) -> list[Span]:
+        """The lines that have to be shown for these to be true. Empty if they cannot be shown."""
+        spans = self.layout.closure(start, end)
+        if not self.barred:
+            return spans
+        if any(self.barred.issuperset(range(*need)) for need in spans[1:]):
+            return []
+        return [allowed for span in spans for allowed in self._allowed(*span)]
+
+    def _allowed(self, start: int, end: int) -> Iterator[Span]:
+        for stop in (*sorted(self.barred.intersection(range(start, end))), end):
             if stop > start:
                 yield start, stop
             start = stop + 1
@@ -130,20 +222,52 @@ class Part:
     def excerpt(self, kept: bytearray) -> str:
         """The kept lines in order, with each gap marked."""
         rows, end = [], 0
-        for start, stop in self._runs(kept):
+        for start, stop in self.runs(kept):
             number = self.numbers[start] if self.numbers else 0
-            if number:
-                from_top = number == 1 and start not in self.continued
-                rows.append("[line 1]" if from_top else f"[… line {number}]")
-            elif start > end:
-                rows.append(GAP)
+            if number == 1 and start not in self.continued:
+                rows.append("[line 1]")
+            elif number or start > end:
+                rows.append(gap(line=number) if number else self._gap(end, start))
             rows.append(self.join(start, stop))
             end = stop
         if rows and end < len(self.lines):
-            rows.append(GAP)
+            rows.append(self._gap(end, len(self.lines)))
         return "\n".join(rows)
 
-    def _runs(self, kept: bytearray) -> Iterator[tuple[int, int]]:
+    def _gap(self, start: int, end: int) -> str:
+        """It gives the number of rows or records that went, where it holds little else."""
+        layout, count, others, name, line = self.layout, 0, 0, "row", start
+        while line < end and others <= 2:
+            step = 1
+            if (
+                self._is_excerpt
+                and line in self.barred
+                and (mark := GAP.fullmatch(self.lines[line]))
+            ):
+                count, others = count + int(mark["rows"] or 0), others + 3 * (not mark["rows"])
+                name = "record" if "record" in mark[0] else name
+            elif line < layout.records.get(line, 0) <= end:
+                count, name, step = count + 1, "record", layout.records[line] - line
+            elif self.lines[line].strip() and not (count and line in self.continued):
+                count, others = count + layout.rows[line], others + 1 - layout.rows[line]
+            line += step
+        return gap(rows=count if others <= 2 else 0, row_name=name)
+
+    def shown(self, kept: bytearray) -> list[Span]:
+        """Where the passages of the excerpt are in `original`, line numbers included."""
+        numbered, bare = self.original.split("\n"), self.text.split("\n")
+        gutters = (len(one) - len(other) for one, other in zip(numbered, bare))
+        widths = (
+            len(line)
+            + (0 if i in self.continued else next(gutters))
+            + (i + 1 not in self.continued)
+            for i, line in enumerate(self.lines)
+        )
+        starts = [0, *accumulate(widths)]
+        return [(starts[start], starts[stop]) for start, stop in self.runs(kept)]
+
+    def runs(self, kept: bytearray) -> Iterator[Span]:
+        """The passages that the kept lines make."""
         runs: list[tuple[int, int]] = []
         for run in _KEPT_RUN.finditer(kept):
             start, stop = run.span()
@@ -151,14 +275,19 @@ class Part:
                 start = runs.pop()[0]
             runs.append((start, stop))
         for start, stop in runs:
-            if self.numbers and not self.numbers[start]:  # a heading above the numbered lines
-                first = next((i for i in range(start, stop) if self.numbers[i]), start)
-                if first > start:
-                    yield start, first
-                    start = first
+            numbers = self.numbers[start:stop]
+            if numbers and (not numbers[0] or numbers[-1] - numbers[0] != stop - start - 1):
+                for line, (above, own) in enumerate(zip(numbers, numbers[1:]), start + 1):
+                    if own and (not above or own - above != (line not in self.continued)):
+                        yield start, line  # each range of a file gets its own number
+                        start = line
             yield start, stop
 
     def _is_slight(self, start: int, end: int) -> bool:
         """Whether a gap would cost about as much to mark as to fill."""
         size = self.offsets[end] - self.offsets[start] + end - start
         return size <= _SLIGHT_GAP_CHARS and self.barred.isdisjoint(range(start, end))
+
+
+def _pieces(text: str) -> list[str]:
+    return _PIECE.findall(text) if len(text) > _LONG_LINE_CHARS else [text]

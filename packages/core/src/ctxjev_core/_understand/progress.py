@@ -1,25 +1,31 @@
-"""Where the work stands: the latest checks, the milestones and the open tasks."""
+"""Where the work stands: the latest checks, the open tasks, and the lines that tell an outcome."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ctxjev_core._history.steps import Call
-from ctxjev_core._understand import shell
 from ctxjev_core._understand.call_facts import CallFacts
-from ctxjev_core._understand.outcomes import RUNNING
+from ctxjev_core._understand.outcomes import HANDLE, failure_in
 from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.shell import NAMES_RUNNER
 
 _VERDICT = re.compile(
     r"\b(?:ok|pass(?:e[ds]|ing)?|fail(?:ed|ing|ures?)?|errors?|built|succe(?:ss|eded)"
     r"|exit(?:ed with)? code)\b",
     re.IGNORECASE,
 )
-FAILURE = re.compile(r"^E  |FAIL|[Ee]rror\b(?!: \(none)|denied|panic:|assert|[Ee]xpected|✗|✕|×")
-_MILESTONE = re.compile(
-    r"\b(?:git(?: -C \S+)?|gh pr) (commit|push|merge|checkout|switch|create)\b(?!-)"
+_FAILURE = re.compile(r"^E  |FAIL|[Ee]rror\b(?!: \(none)|denied|panic:|assert|[Ee]xpected|✗|✕|×")
+_TROUBLE = re.compile(
+    r"\b(?:fail|fatal|unknown|invalid|cannot|can't|could not|unable|not found|no such|refused"
+    r"|missing|timed? ?out|exception|rejected|declined|unavailable|abort|conflict|usage:)",
+    re.IGNORECASE,
+)
+_FRAME_LINE = re.compile(
+    r"Exit code|Process exited|Script |Wall time|Chunk ID|Original token|Output:"
 )
 _TASK_NUMBER = re.compile(r"#([0-9]+)")
 _RUNNERS = 3
@@ -29,8 +35,39 @@ _OUTCOME_CHARS = 8000
 _FINISHED_TASKS = 12
 
 
-def filled_lines(part: Part) -> list[int]:
+def _filled_lines(part: Part) -> list[int]:
     return [i for i, line in enumerate(part.lines) if line.strip() and i not in part.barred]
+
+
+def _matching(part: Part, pattern: re.Pattern[str], lines: Iterable[int], limit: int) -> list[int]:
+    return list(islice((i for i in lines if pattern.search(part.lines[i])), limit))
+
+
+def telling_lines(facts: CallFacts) -> list[int]:
+    """What a result has to show if it stays at all: why it failed, or the handle of its job."""
+    if facts.outcome == "running":
+        return _matching(facts.part(), HANDLE, _filled_lines(facts.part()), 1)
+    if facts.outcome != "failed":
+        if not facts.hides_failure:
+            return []
+        return [bisect_right(facts.part().starts, failure_in(facts.part().text) or 0) - 1]
+    part = facts.part()
+    lines = [i for i in _filled_lines(part) if not _FRAME_LINE.match(part.lines[i])]
+    # A trace ends in its error, while a tool states its complaint before it tidies up.
+    errors = _matching(part, _FAILURE, reversed(lines), 1) + _matching(part, _TROUBLE, lines, 1)
+    return errors or [*lines[:1], *lines[-1:]]
+
+
+def outcome_lines(facts: CallFacts) -> set[int]:
+    """The lines that say how a test or a build ended."""
+    part = facts.part()
+    filled = _filled_lines(part)
+    lines = {*filled[-1:], *_matching(part, _VERDICT, reversed(filled), _VERDICT_LINES)}
+    if facts.outcome == "failed":
+        lines.update(_matching(part, _FAILURE, filled, _FAILURE_LINES))
+    # Half a line of an outcome can mislead, so long ones stay whole unless they are a dump.
+    whole = {piece for line in lines for piece in part.pieces_around(line)}
+    return whole if sum(len(part.lines[i]) for i in whole) <= _OUTCOME_CHARS else lines
 
 
 def latest_checks(calls: list[CallFacts]) -> Iterator[Call]:
@@ -38,54 +75,25 @@ def latest_checks(calls: list[CallFacts]) -> Iterator[Call]:
     runners: set[str] = set()
     has_verdict = has_doubtful = False
     for facts in reversed(calls):
-        command = shell.ends_of(facts.activity.command)
+        if not (command := facts.activity.command):
+            continue
         if facts.activity.kind != "check":
             # What merely names a runner may be a report on it, and displaces no real run.
-            first_line = command.partition("\n")[0]  # the one that shortening is sure to keep
-            named = not (has_verdict or has_doubtful) and shell.NAMES_RUNNER.search(first_line)
-            if named and facts.activity.kind != "edit" and _VERDICT.search(facts.output.text):
+            named = not (has_verdict or has_doubtful) and NAMES_RUNNER.search(command.text)
+            if named and _VERDICT.search(facts.output_text):
                 has_doubtful = True
                 yield facts.call
             continue
-        runner = shell.runner_of(command)
-        is_new = runner not in runners and len(runners) < _RUNNERS
-        gives_verdict = not has_verdict and bool(_VERDICT.search(facts.output.text))
+        is_new = command.runner not in runners and len(runners) < _RUNNERS
+        gives_verdict = not has_verdict and bool(_VERDICT.search(facts.output_text))
         if is_new or gives_verdict:
-            runners.add(runner)
+            runners.add(command.runner)
             has_verdict = has_verdict or gives_verdict
             yield facts.call
             if facts.started_by:
                 yield facts.started_by.call
         elif has_verdict and len(runners) >= _RUNNERS:
             return
-
-
-def outcome_lines(facts: CallFacts) -> set[int]:
-    part = facts.output
-    filled = filled_lines(part)
-
-    def matching(pattern: re.Pattern[str], lines: Iterable[int], limit: int) -> list[int]:
-        found = (i for i in lines if pattern.search(part.lines[i]))
-        return list(islice(found, limit))
-
-    lines = {*filled[-1:], *matching(_VERDICT, reversed(filled), _VERDICT_LINES)}
-    if facts.outcome == "failed":
-        lines.update(matching(FAILURE, filled, _FAILURE_LINES))
-    elif facts.outcome == "running":
-        lines.update(matching(RUNNING, filled, 1))
-    # Half a line of an outcome can mislead, so long ones stay whole unless they are a dump.
-    whole = {piece for line in lines for piece in part.pieces_around(line)}
-    return whole if sum(len(part.lines[i]) for i in whole) <= _OUTCOME_CHARS else lines
-
-
-def milestones(calls: list[CallFacts]) -> Iterable[Call]:
-    """What the agent must not do twice, or claim with no call to show for it."""
-    done = (e for e in calls if e.activity.command and e.outcome != "failed")
-    return {
-        step: facts.call
-        for facts in done
-        for step in _MILESTONE.findall(facts.activity.command.partition("\n")[0][:200])
-    }.values()
 
 
 def current_tasks(calls: list[CallFacts]) -> Iterator[Call]:
@@ -100,7 +108,7 @@ def current_tasks(calls: list[CallFacts]) -> Iterator[Call]:
             task = str(call.arguments.get("taskId"))
             status.pop(task, None)
             status[task] = call
-        elif "taskId" not in call.arguments and (number := _TASK_NUMBER.search(call.output)):
+        elif "taskId" not in call.arguments and (number := _TASK_NUMBER.search(facts.output_text)):
             created[number[1]] = call
             status.pop(number[1], None)
     done = [t for t, call in status.items() if call.arguments["status"] in ("completed", "deleted")]

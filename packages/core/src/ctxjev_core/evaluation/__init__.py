@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ctxjev_core import _formats
 from ctxjev_core._history.steps import Call, History
-from ctxjev_core._jobs.compact import DEFAULT_KEEP, compact_messages
-from ctxjev_core._plan.compact.budget import target_for_share
+from ctxjev_core._jobs.compact import compact_messages
+from ctxjev_core._plan.compact.brief import DEFAULT_KEEP, target_for_share
 from ctxjev_core._score.table import ScorerChoice
 from ctxjev_core._support.options import check_share
 from ctxjev_core._support.tokens import CountTokens

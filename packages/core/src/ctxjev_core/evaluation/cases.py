@@ -79,7 +79,7 @@ def texts_of(step: Step) -> list[str]:
 def shown_in(history: History) -> str:
     """All the text of a history, with file views as the files have them."""
     texts = (text for step in history.steps for text in texts_of(step))
-    return "\n".join(Part("", text, 0, numbered=True).text for text in texts)
+    return "\n".join(Part("", text, 0, origin="file").text for text in texts)
 
 
 def cases_of(run: History, cuts: Sequence[float]) -> Iterator[Case]:

@@ -1,123 +1,189 @@
-"""The planner of `compact`: what is off limits, the target, and the search that meets it."""
+"""The planner of `compact`: the rules first, and then a search that fills the target."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable
+from math import inf
 from typing import NamedTuple
 
-from ctxjev_core._history.steps import Call, Constraint, Edits, History, Replacements
+from ctxjev_core._history.steps import Call, Edits, History, Replacements
+from ctxjev_core._plan.compact.brief import RECENT, Brief
 from ctxjev_core._plan.compact.candidate import Candidate
-from ctxjev_core._plan.compact.fill import ByRank, ByValue
+from ctxjev_core._plan.compact.fill import ByRank, ByValue, InEqualShares
 from ctxjev_core._plan.compact.render import Rendered, Renderer
-from ctxjev_core._plan.compact.rules import require
+from ctxjev_core._plan.compact.rules import Rules, tie
 from ctxjev_core._plan.compact.selection import Selection
-from ctxjev_core._score.scorer import ScoreRequest, Scores, action_for
-from ctxjev_core._understand.activity import is_user_speaking
+from ctxjev_core._score.scorer import Scores, action_for
 
-RECENT = "in the latest rounds"
+Write = Callable[[Edits], tuple[Replacements, History]]
+"""Shows what a draft would give. Only this knows the format, and so the exact size."""
 
-_REFINEMENTS = 4
-_CLOSE_ENOUGH = 0.02
-_AMPLE = 0.1
-# Passages cost a little less than their estimates. Allowing for it often saves a second count.
-_OVERESTIMATE = 1.02
+UNSEEN = "too large to send whole"
+
+_MOST_FILLS = 4
+# Of the room: how much may stay unused, and how little is too little to go by estimates.
+_CLOSE_ENOUGH = 0.03
+_TIGHT = 0.1
+_NARRATED_SHARE = 0.25
+# A loop whose required part is this near its trigger would compact on every request.
+_CROWDED = 0.85
+_LEAST_UNSEEN_TOKENS = 2000
+# Reading excerpts again shifts sizes slightly, so over budget a gain under this is no gain.
+_FLOOR_NOISE = 0.02
 
 
 class Plan(NamedTuple):
-    outcome: Rendered
+    rendered: Rendered
     candidates: dict[Call, Candidate]
     replacements: Replacements
     after: History
+    target: int | None
+    unchanged_because: str = ""
 
 
-def pinned_calls(history: History, keep_rounds: int, pin: Collection[str]) -> dict[Call, str]:
-    """The calls that never change, each with the reason."""
-    pinned = {}
-    for call in history.calls:
-        if call.constraint is Constraint.FIXED:
-            pinned[call] = call.fixed_because
-        elif call.id in pin or call.call_id in pin or call.name in pin:
-            pinned[call] = "pinned"
-        elif is_user_speaking(call):
-            pinned[call] = "holds the user's words"
-        elif call.round > history.rounds - keep_rounds:
-            pinned[call] = RECENT
-    return pinned
+def unchanged(brief: Brief, reason: str) -> Plan:
+    return Plan(Rendered(), {}, {}, brief.history, brief.target, reason)
 
 
-def target_for_share(history: History, older: list[Call], keep: float) -> int:
-    if not older or keep == 1:
-        return history.tokens
-    traffic = sum(call.tokens for call in older)
-    # Thinking that has to go anyway is not room for more tool traffic.
-    return history.tokens - _voided_thinking(history, older[0]) - traffic + int(traffic * keep)
+def plan(brief: Brief, scores: Scores, write: Write) -> Plan:
+    """Each try gives up more: first nothing, then old narration's calls, then unseen text."""
+    history, trigger = brief.history, brief.options.trigger
+    made = _Search(brief, scores, write).filled()
+    sparing = bool(trigger and made.after.tokens > trigger * _CROWDED)
+    if sparing:
+        made = _Search(brief, scores, write, sparing=True).filled()
+    if made.after.tokens > brief.ceiling:
+        newest = [call for call, reason in brief.pinned.items() if reason == RECENT]
+        shared = _Search(brief, scores, write, sparing=sparing, newest=newest).shared(made)
+        made = min(made, shared, key=lambda each: each.after.tokens)
+    least = brief.options.min_reduction
+    is_over = made.target is not None and made.after.tokens > made.target
+    if is_over and not trigger and any(each.note for each in brief.facts.calls.values()):
+        least = max(least, _FLOOR_NOISE)
+    is_slight = history.tokens - made.after.tokens < max(history.tokens * least, 1)
+    if is_slight and not history.voids_all_thinking:
+        return unchanged(brief, "too little to gain")
+    return made
 
 
-def _voided_thinking(history: History, first_cut: Call) -> int:
-    first = first_cut.result_message if history.strips_thinking else len(history.messages)
-    return sum(size for index, size in history.thinking_tokens.items() if index > first)
+class _Search:
+    """Choices are made on estimates. Each draft is then counted exactly, to correct them."""
 
-
-def plan(
-    task: ScoreRequest,
-    scores: Scores,
-    target: int | None,
-    *,
-    oversized: Collection[Call],
-    recallable: bool,
-    write: Callable[[Edits], tuple[Replacements, History]],
-) -> Plan:
-    """With no target, the scorer's tiers decide. `write` shows what a candidate would give."""
-    calls = [step for step in task.steps if isinstance(step, Call)]
-    candidates = [Candidate(task.facts[call], arguments_pinned=call in oversized) for call in calls]
-    selection = Selection(candidates)
-    for candidate in candidates:
-        if candidate.call in oversized:
+    def __init__(
+        self,
+        brief: Brief,
+        scores: Scores,
+        write: Write,
+        *,
+        sparing: bool = False,
+        newest: list[Call] | None = None,
+    ) -> None:
+        self._brief, self._scores, self._write = brief, scores, write
+        calls = brief.open_calls
+        candidates = [Candidate(brief.facts.calls[call]) for call in calls]
+        tie(candidates, brief)
+        self._newest = [Candidate(brief.facts.calls[call]) for call in newest or ()]
+        round_costs = _round_costs(brief)
+        self._selection = selection = Selection([*candidates, *self._newest], round_costs)
+        selection.open_rounds.update(call.round for call in brief.pinned)
+        for candidate in self._newest:
+            candidate.bulky, candidate.reason = [], UNSEEN
             selection.open(candidate)
-            candidate.reason = "alone exceeds the budget"
-    require(selection, task.history, task.facts, dict(zip(calls, scores.relevance)))
-    renderer = Renderer(selection, task.history.count, recallable)
-    by_call = dict(zip(calls, candidates))
-    tiers = scores.tiers or [action_for(score) for score in scores.relevance]
+        room = brief.score_request().room
+        rules = Rules(selection, brief, room)
+        rules.keep_the_state_of_the_work()
+        rules.keep_the_request_valid()
+        worth = dict(zip(calls, scores.relevance))
+        whole = rules.keep_calls_behind_words(worth, sparing=sparing)
+        # Calls that stay whole for their narration come on top, so as not to starve the passages.
+        self._target = brief.target
+        if self._target and (extra := int(whole - max(room, 0) * _NARRATED_SHARE)) > 0:
+            self._target, room = min(self._target + extra, brief.history.tokens), room + extra
+        rules.keep_a_carrier()
+        selection.settle()
+        # What the rules took is now in `selection.room`, as a debt.
+        self._spare = room + selection.room - sum(c.trace_cost for c in candidates)
+        self._spare += _thinking_that_may_go(brief, round_costs)
+        trace_room = brief.folding.room or (brief.target if sparing and brief.target else inf)
+        self._renderer = Renderer(selection, brief, trace_room)
 
-    def current() -> Plan:
-        outcome = renderer.outcome()
-        return Plan(outcome, by_call, *write(outcome.edits))
+    def _draft(self) -> Plan:
+        rendered = self._renderer.draft()
+        candidates = {candidate.call: candidate for candidate in self._selection.candidates}
+        return Plan(rendered, candidates, *self._write(rendered.edits), self._target)
 
-    if target is None:
-        selection.room = float("inf")
-        ByRank(selection, scores.relevance, tiers).as_judged()
-        return current()
+    def filled(self) -> Plan:
+        """The older calls get the room that the rules leave. With no target, the scorer decides."""
+        selection, scores, target = self._selection, self._scores, self._target
+        tiers = scores.tiers or [action_for(score) for score in scores.relevance]
+        if target is None:
+            selection.room = inf
+            ByRank(selection, scores.relevance, tiers).as_judged()
+            return self._draft()
+        floor, spare = None, self._spare
+        if spare < target * _TIGHT:
+            floor = self._draft()
+            if (spare := target - floor.after.tokens) <= 0:
+                return floor
+        if scores.valuation:
+            return self._fit(ByValue(selection, scores.valuation), target, spare, floor)
+        return self._fit(ByRank(selection, scores.relevance, tiers), target, spare, floor)
 
-    best = None
-    freed = sum(d.whole_cost - d.spent for d in candidates) + _voided_thinking(
-        task.history, calls[0]
-    )
-    spare = (target - task.history.tokens + freed) * _OVERESTIMATE
-    if spare < target * _AMPLE:  # too close to go by the estimate
-        best = current()
-        spare = target - best.after.tokens
+    def shared(self, whole: Plan) -> Plan:
+        """The newest results share all the room under the ceiling.
+
+        Where the rest is over it anyway, they still get enough for the model to go on.
+        """
+        floor, ceiling = self._draft(), int(self._brief.ceiling)
+        spare = ceiling - floor.after.tokens
         if spare <= 0:
-            return best
-    fill = (
-        ByValue(selection, scores.valuation)
-        if scores.valuation
-        else ByRank(selection, scores.relevance, tiers)
-    )
-    tolerance, refinements, margin = spare * _CLOSE_ENOUGH, 0, 1.0
-    while spare < 0 or (spare > tolerance and refinements < _REFINEMENTS):
-        if spare < 0:
-            if not selection.give_back((tolerance / 2 - spare) * margin):
-                break
-            margin *= 2
-        else:
-            selection.room = spare - tolerance / 3
-            fill()
-            refinements += 1
-            if not selection.touched:
-                break
-        latest = current()
-        spare = target - latest.after.tokens
-        if spare >= 0 and (best is None or latest.after.tokens >= best.after.tokens):
-            best = latest
-    return best or current()
+            spare = max(ceiling // 2, _LEAST_UNSEEN_TOKENS)
+            if floor.after.tokens + spare >= whole.after.tokens:
+                return whole
+        fill = InEqualShares(self._selection, self._newest, self._brief.goal)
+        return self._fit(fill, floor.after.tokens + spare, spare, floor)
+
+    def _fit(self, fill: Callable[[], None], target: int, spare: float, best: Plan | None) -> Plan:
+        """The largest draft within the target. `spare` is the room left, and negative if over."""
+        selection, tolerance = self._selection, spare * _CLOSE_ENOUGH
+        fills, overshoots = 0, 0
+        while spare < 0 or (spare > tolerance and fills < _MOST_FILLS):
+            if spare < 0:  # undo the latest choices, twice as boldly each time
+                if not selection.give_back((tolerance / 2 - spare) * 2**overshoots):
+                    break
+                overshoots += 1
+            else:  # aim at the middle of the tolerance, since estimates err both ways
+                selection.room = spare - tolerance / 2
+                fill()
+                fills += 1
+                if not selection.touched:
+                    break
+            latest = self._draft()
+            spare = target - latest.after.tokens
+            if spare >= 0 and (best is None or latest.after.tokens >= best.after.tokens):
+                best = latest
+        return best or self._draft()
+
+
+def _round_costs(brief: Brief) -> Counter[int]:
+    """By round, the narration and the thinking that stay only if one of its calls does."""
+    history, costs = brief.history, Counter[int]()
+    for number, texts in brief.folding.loose.items():
+        costs[number] += sum(text.tokens for text in texts)
+    leaving = brief.folding.leaving
+    anchored = {
+        s.round
+        for s in history.steps
+        if not isinstance(s, Call) and s.role == "assistant" and s not in leaving
+    }
+    anchored.update(call.round for call in brief.pinned)
+    for index, size in () if history.strips_thinking else history.thinking_tokens.items():
+        if history.message_rounds[index] not in anchored:
+            costs[history.message_rounds[index]] += size
+    return costs
+
+
+def _thinking_that_may_go(brief: Brief, round_costs: Counter[int]) -> int:
+    narration = (text.tokens for texts in brief.folding.loose.values() for text in texts)
+    return sum(round_costs.values()) - sum(narration)

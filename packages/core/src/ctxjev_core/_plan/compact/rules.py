@@ -3,129 +3,227 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
+from math import inf
 
-from ctxjev_core._history.steps import Call, Constraint, History, Text
+from ctxjev_core._history.steps import Call, Constraint, Text
+from ctxjev_core._plan.compact.brief import Brief
 from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._plan.compact.selection import Selection
-from ctxjev_core._understand import shell
-from ctxjev_core._understand.activity import COMMAND_KEYS, files_changed_by
-from ctxjev_core._understand.facts import CallFacts
-from ctxjev_core._understand.parts import Part
-from ctxjev_core._understand.progress import (
-    FAILURE,
-    current_tasks,
-    filled_lines,
-    latest_checks,
-    milestones,
-    outcome_lines,
-)
-from ctxjev_core._understand.speech import spoken
+from ctxjev_core._understand import progress
+from ctxjev_core._understand.deeds import weight_of
+from ctxjev_core._understand.tools import tool_named
+
+_NARRATED = "the assistant's text refers to it"
+LATEST_CHECK = "the latest test or build"
+
+# In tokens: the most that a call may cost to be held only as an example or for its narration.
+_EXAMPLE_TOKENS = 500
+_NARRATED_TOKENS = 100
+_ACTION_TOKENS = 200
+_FEW_BULKY_TOKENS = 8000
+_RUNNING_JOBS = 8
+_SERVICES = 8
+_SKILLS = 2
+_SKILL_FILE_SHARE = 0.25
+_RECENT_ROUNDS = 20
 
 
-def require(
-    selection: Selection,
-    history: History,
-    facts: dict[Call, CallFacts],
-    worth: dict[Call, float],
-) -> None:
-    candidates = {candidate.call: candidate for candidate in selection.candidates}
-    every = list(facts.values())
+def tie(candidates: list[Candidate], brief: Brief) -> None:
+    """Gives each call its companions: the rest of a tied round, and an example of its tool."""
+    rounds: dict[int, list[Candidate]] = defaultdict(list)
+    tools: dict[str, list[Candidate]] = defaultdict(list)
+    newest_pinned = {call.name: brief.facts.calls[call].index for call in brief.pinned}
+    for candidate in candidates:
+        if candidate.call.constraint is Constraint.WITH_ROUND:
+            rounds[candidate.call.round].append(candidate)
+        if candidate.facts.index > newest_pinned.get(candidate.call.name, -1):
+            tools[candidate.call.name].append(candidate)
+    for group in rounds.values():
+        for candidate in group:
+            candidate.companions += group
+    for calls in tools.values():
+        _keep_an_example(calls)
 
-    def hold(calls: Iterable[Call], reason: str) -> list[Candidate]:
-        held = [candidates[call] for call in calls if call in candidates]
+
+def _keep_an_example(calls: list[Candidate]) -> None:
+    """A model copies its newest call of a tool, so that one has to have all its arguments.
+
+    The newest small call is the example, and stays if an older one loses an argument. The calls
+    after it keep their arguments or go.
+    """
+    intact: list[Candidate] = []
+    for candidate in reversed(calls):
+        if _lost_an_argument(candidate):
+            break
+        intact.append(candidate)
+    small = (c for c in intact if c.call.argument_tokens <= _EXAMPLE_TOKENS)
+    example = next(small, min(intact, key=lambda c: c.call.argument_tokens, default=None))
+    for candidate in calls if example else ():
+        if example and candidate.facts.index >= example.facts.index:
+            candidate.bulky = []
+        elif example and (candidate.bulky or _lost_an_argument(candidate)):
+            candidate.companions.append(example)
+
+
+def _lost_an_argument(candidate: Candidate) -> bool:
+    return any(name != "output" and not name.startswith("image") for name in candidate.facts.cuts)
+
+
+class Rules:
+    """Each method holds calls in the selection. `room` is about what there is for all of them."""
+
+    def __init__(self, selection: Selection, brief: Brief, room: float) -> None:
+        self._selection, self._brief, self._room = selection, brief, room
+        self._candidates = {candidate.call: candidate for candidate in selection.candidates}
+        self._calls = list(brief.facts.calls.values())
+
+    def _hold(self, calls: Iterable[Call], reason: str) -> list[Candidate]:
+        held = [self._candidates[call] for call in calls if call in self._candidates]
         for candidate in held:
-            selection.open(candidate)
+            self._selection.open(candidate)
             candidate.reason = candidate.reason or reason
         return held
 
-    plans = [e.call for e in every if e.activity.kind == "plan" and e.outcome != "failed"]
-    for candidate in hold(plans[-1:], "the current plan"):
-        selection.take_whole(candidate)
-        candidate.must_stay_whole = True
-    # Of those that could be cut: a run in the latest round is best read beside the one before.
-    checks = latest_checks([candidate.facts for candidate in selection.candidates])
-    for candidate in hold(checks, "the latest test or build"):
-        _keep_lines(selection, candidate, candidate.facts.output, outcome_lines(candidate.facts))
-    for candidate in hold(current_tasks(every), "the current plan"):
-        _keep_lines(selection, candidate, candidate.facts.output, [0])
-    changes = {p: e.call for e in every if e.took_effect for p in e.activity.changed}
-    hold(changes.values(), "the last change to a file")
-    hold(milestones(every), "the latest commit, push or change of branch")
-    fixed = {call.round for call in facts if call not in candidates}
-    tied = (
-        c
-        for c in candidates
-        if c.constraint is Constraint.STAYS or (c.constraint and c.round in fixed)
-    )
-    hold(tied, "the provider needs the call")
-    for group in _narrated(history):
-        if all(call in candidates and candidates[call].state == "dropped" for call in group):
-            best = max(
-                group, key=lambda c: (worth[c] + 0.1) / selection.opening_cost(candidates[c])
+    def _hold_whole(self, calls: Iterable[Call], reason: str) -> None:
+        for candidate in self._hold(calls, reason):
+            self._selection.take_whole(candidate)
+            candidate.is_untouchable = True
+
+    def _stays(self, call: Call) -> bool:
+        return call not in self._candidates or self._candidates[call].state != "dropped"
+
+    def keep_the_state_of_the_work(self) -> None:
+        """Rule 5: the plan, a skill in use, running jobs, the latest checks and actions."""
+        facts, selection = self._brief.facts, self._selection
+        plans = [each for each in self._calls if each.activity.sets_plan and each.took_effect]
+        for plan in plans[-1:]:  # a script may have done more than set the plan
+            hold = self._hold_whole if plan.activity.kind == "plan" else self._hold
+            hold([plan.call], "the current plan")
+        self._hold(progress.current_tasks(self._calls), "the current plan")
+        self._hold_whole(self._skills_in_use(), "a skill in use")
+        running = list(facts.running.values())[-_RUNNING_JOBS:]
+        self._hold((each.call for each in running), "its job may still be running")
+        # Only among the calls that could be cut, so that the run before the newest stays too.
+        checks = progress.latest_checks([candidate.facts for candidate in selection.candidates])
+        for candidate in self._hold(checks, LATEST_CHECK):
+            part = candidate.facts.part()
+            for line in progress.outcome_lines(candidate.facts):
+                spans = part.closure(line, line + 1)
+                selection.take(candidate, part, spans, candidate.cost_of(part, spans))
+        if page := facts.ledger.current_page:
+            self._hold([page.call], "the current page")
+        self._hold(self._latest_actions(), "the latest action of its kind")
+
+    def _skills_in_use(self) -> list[Call]:
+        """Some hosts have a tool for skills, and in others the agent reads the skill's file."""
+        facts = self._brief.facts
+        current = [each for each in self._calls if facts.turns[each.call] >= facts.request_turn]
+        loaded = [e.call for e in current if e.activity.kind == "skill" and e.took_effect]
+        files = [e for e in current if e.activity.kind == "read" and not e.note]
+        read = [e.call for e in files if all(p.endswith("SKILL.md") for p in e.activity.paths)]
+        affordable = [call for call in read[-1:] if call.tokens <= self._room * _SKILL_FILE_SHARE]
+        return [*loaded[-_SKILLS:], *affordable]
+
+    def _latest_actions(self) -> list[Call]:
+        """A real call of a service, such as a refund, tells an agent more surely than a line."""
+        latest = {
+            candidate.call.name: candidate
+            for candidate in self._selection.candidates
+            if candidate.facts.activity.kind == "other"
+            and candidate.deed
+            and weight_of(candidate.deed) == 3
+        }
+        newest = sorted(latest.values(), key=lambda c: c.facts.index)[-_SERVICES:]
+        return [c.call for c in newest if self._selection.opening_cost(c) <= _ACTION_TOKENS]
+
+    def keep_the_request_valid(self) -> None:
+        """Rule 1: what the provider does not let go, or not without a step that stays."""
+        leaving = self._brief.folding.leaving
+        anchored = {
+            step.round
+            for step in self._brief.history.steps
+            if step not in self._candidates
+            and (isinstance(step, Call) or (step.constraint and step.role == "assistant"))
+            and step not in leaving
+        }
+        tied = (
+            call
+            for call in self._candidates
+            if call.constraint is Constraint.STAYS or (call.constraint and call.round in anchored)
+        )
+        self._hold(tied, "the provider needs the call")
+
+    def keep_calls_behind_words(self, worth: Mapping[Call, float], *, sparing: bool) -> float:
+        """Rule 4: words with no call behind them teach a model to report work that it did not do.
+
+        A call that cannot be made small stays whole or goes. A few of those stay, where no size
+        was asked for, and their cost is returned. With `sparing`, old narration keeps no call.
+        """
+        brief, leaving = self._brief, self._brief.folding.leaving
+        rounds: dict[int, list[Call]] = defaultdict(list)
+        for call in brief.facts.calls:
+            rounds[call.round].append(call)
+        said = [s for s in brief.history.steps if isinstance(s, Text) and s.role == "assistant"]
+        said = [text for text in said if text.text.strip() and text not in leaving]
+        first = brief.history.rounds - _RECENT_ROUNDS if sparing else 0
+        bulky: dict[Call, float] = {}
+        for number in sorted({text.round for text in said if text.round >= first}, reverse=True):
+            if not any(map(self._stays, rounds[number])):
+                for call, cost in self._best(rounds[number], worth):
+                    if self._is_bulky(call, cost, _NARRATED_TOKENS):
+                        bulky[call] = cost
+                    else:
+                        self._hold([call], _NARRATED)
+        room = self._selection.room
+        if brief.options.target_tokens is None and sum(bulky.values()) <= _FEW_BULKY_TOKENS:
+            self._hold(bulky, _NARRATED)
+        extra = room - self._selection.room
+        self._keep_a_call_in_each_turn({brief.facts.turns[text] for text in said}, worth, sparing)
+        return extra
+
+    def _keep_a_call_in_each_turn(
+        self, spoken_in: set[int], worth: Mapping[Call, float], sparing: bool
+    ) -> None:
+        """A turn with text keeps a real call. So does one that needs a result for its traces."""
+        facts = self._brief.facts
+        turns: dict[int, list[Call]] = defaultdict(list)
+        for call in facts.calls:
+            turns[facts.turns[call]].append(call)
+        for turn, calls in turns.items():
+            own = [self._candidates[call] for call in calls if call in self._candidates]
+            dropped = [candidate for candidate in own if candidate.state == "dropped"]
+            is_folded = (
+                self._brief.folding.room and turn not in spoken_in and turn < facts.last_turn
             )
-            hold([best], "the assistant's text refers to it")
-    if all(candidate.state != "shortened" for candidate in selection.candidates):
-        dropped = [
-            candidate.call for candidate in selection.candidates if candidate.state == "dropped"
-        ]
-        hold(dropped[-1:], "")  # one result has to carry the note on dropped calls
-    for candidate in selection.candidates:
-        _keep_identity(candidate)
-    selection.settle()
+            has_carrier = any(c.state != "dropped" and not c.is_untouchable for c in own)
+            lacks_carrier = not (is_folded or has_carrier) and any(c.trace_cost for c in dropped)
+            lacks_call = turn in spoken_in and len(dropped) == len(calls)
+            if lacks_call or lacks_carrier:
+                for call, cost in self._best([candidate.call for candidate in dropped], worth):
+                    most = _EXAMPLE_TOKENS if sparing or self._brief.folding.room else inf
+                    if not self._is_bulky(call, cost, most if lacks_call else _EXAMPLE_TOKENS):
+                        self._hold([call], _NARRATED)
 
+    def _best(self, calls: list[Call], worth: Mapping[Call, float]) -> list[tuple[Call, float]]:
+        """The one that gives most for its cost, if any will do. A plan that is off will not."""
+        usable = (call for call in calls if not tool_named(call.name).proposes_plan)
+        costs = {call: self._selection.opening_cost(self._candidates[call]) for call in usable}
 
-def _keep_lines(
-    selection: Selection, candidate: Candidate, part: Part, lines: Iterable[int]
-) -> None:
-    for line in lines:
-        if line not in part.barred:
-            selection.take(candidate, part, line, line + 1, candidate.cost_of(part, line, line + 1))
+        def merit(call: Call) -> tuple[bool, float]:
+            is_small = not self._is_bulky(call, costs[call], _NARRATED_TOKENS)
+            return is_small, (worth.get(call, 0) + 0.1) / costs[call]
 
+        return [(call, costs[call]) for call in sorted(costs, key=merit)[-1:]]
 
-def _keep_identity(candidate: Candidate) -> None:
-    """If it stays at all, a failed call still shows its error, and a command that is left out
-    still shows how it began, what it changed and what it ran."""
+    def _is_bulky(self, call: Call, cost: float, most: float) -> bool:
+        return cost > most and bool(self._candidates[call].facts.long_arguments)
 
-    def keep(part: Part, lines: Iterable[int | None]) -> None:
-        for line in {line for line in lines if line is not None}:
-            cost = candidate.cost_of(part, line, line + 1)
-            candidate.keep(part, line, line + 1)
-            candidate.stub_cost += round(cost)
-            candidate.spent += cost * (candidate.state != "dropped")
-
-    activity, output = candidate.facts.activity, candidate.facts.output
-    if candidate.facts.outcome == "failed":
-        filled = filled_lines(output)
-        errors = (i for i in reversed(filled) if FAILURE.search(output.lines[i]))
-        keep(output, [next(errors, filled[-1] if filled else None)])
-    for part in candidate.parts[1:]:
-        if part.name in COMMAND_KEYS and activity.command:
-            allowed = [(i, line) for i, line in enumerate(part.lines) if i not in part.barred]
-            wanted = [next((i for i, line in allowed if line.strip()), None)]
-            if activity.changed:
-                first = {p: i for i, line in reversed(allowed) for p in files_changed_by(line)}
-                wanted += map(first.get, activity.changed)
-            if activity.kind == "check":
-                wanted.append(next((i for i, line in allowed if shell.runner_of(line)), None))
-            keep(part, wanted)
-
-
-def _narrated(history: History) -> Iterator[list[Call]]:
-    """The calls of each response, then of each turn, in which the assistant also says something.
-
-    Words left with no call behind them teach a model to report work that it did not do.
-    """
-    calls: dict[tuple[int, int], list[Call]] = defaultdict(list)
-    narrated: set[tuple[int, int]] = set()
-    turn = 0
-    for step in history.steps:
-        scopes = (0, step.round), (1, turn)
-        if not isinstance(step, Text):
-            for scope in scopes:
-                calls[scope].append(step)
-        elif step.role == "assistant" and step.text.strip():
-            narrated.update(scopes)
-        elif step.role == "user" and spoken(step.text):
-            turn += 1
-    return (calls[scope] for scope in sorted(narrated) if scope in calls)
+    def keep_a_carrier(self) -> None:
+        """One note has to name the list of what went."""
+        candidates = self._selection.candidates
+        if not any(c.state == "shortened" for c in candidates):
+            dropped = [c for c in candidates if c.state == "dropped"][::-1]
+            cheap = [c for c in dropped if self._selection.opening_cost(c) <= _NARRATED_TOKENS]
+            last_resort = () if self._brief.folding.holders else dropped
+            self._hold([c.call for c in [*cheap, *last_resort][:1]], "")

@@ -2,75 +2,88 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from ctxjev_core._history.steps import Constraint
 from ctxjev_core._plan.compact.candidate import Candidate, State
 from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.units.region import Span
 
 
-class _Choice(NamedTuple):
+class _Change(NamedTuple):
+    """What a choice did to one candidate, with its state and lines from before."""
+
     candidate: Candidate
     state: State
     cost: float
     part: Part | None = None
-    start: int = 0
-    kept: bytes = b""
+    lines: tuple[tuple[int, bytes], ...] = ()
 
 
 class Selection:
-    def __init__(self, candidates: list[Candidate]) -> None:
+    """`round_costs` has what stays with a round's first call that does: narration and thinking."""
+
+    def __init__(self, candidates: list[Candidate], round_costs: Mapping[int, int]) -> None:
         self.candidates = candidates
         self.room = 0.0
         """The tokens left to spend, by estimate."""
         self.touched: set[Candidate] = set(candidates)
         """The candidates that changed since they were last rendered."""
-        self._choices: list[_Choice] = []
-        self._bound: dict[int, list[Candidate]] = defaultdict(list)
-        for candidate in candidates:
-            if candidate.call.constraint is Constraint.WITH_ROUND:
-                self._bound[candidate.call.round].append(candidate)
+        self.open_rounds: Counter[int] = Counter()
+        self._round_costs = round_costs
+        self._choices: list[list[_Change]] = []
 
     def _opened_with(self, candidate: Candidate) -> list[Candidate]:
-        return (
-            self._bound[candidate.call.round]
-            if candidate.call.constraint is Constraint.WITH_ROUND
-            else [candidate]
-        )
+        group = [candidate] if candidate.state == "dropped" else []
+        for member in group:
+            group += (c for c in member.companions if c.state == "dropped" and c not in group)
+        return group
+
+    def _round_cost(self, number: int) -> int:
+        return 0 if self.open_rounds[number] else self._round_costs.get(number, 0)
 
     def opening_cost(self, candidate: Candidate) -> float:
-        """What it costs to keep a call at all, along with any that are bound to it."""
-        if candidate.state != "dropped":
-            return 0.0
-        return sum(map(_least_cost, self._opened_with(candidate)))
+        """What it adds to keep a call at all, with its companions, in place of their traces."""
+        group = self._opened_with(candidate)
+        rounds = sum(map(self._round_cost, {member.call.round for member in group}))
+        return rounds + sum(max(member.stub_cost - member.trace_cost, 1.0) for member in group)
 
     def open(self, candidate: Candidate) -> None:
-        if candidate.state == "dropped":
-            for member in self._opened_with(candidate):
-                self._record(_Choice(member, member.state, _least_cost(member)))
-                member.state = "shortened"
+        changes = []
+        for member in self._opened_with(candidate):
+            cost = max(member.stub_cost - member.trace_cost, 1.0)
+            changes.append(_Change(member, "dropped", cost + self._round_cost(member.call.round)))
+            self.open_rounds[member.call.round] += 1
+            member.state = "shortened"
+        self._record(changes)
 
-    def take(self, candidate: Candidate, part: Part, start: int, end: int, cost: float) -> None:
-        kept = bytes(candidate.kept[part][start:end])
-        self._record(_Choice(candidate, candidate.state, cost, part, start, kept))
-        candidate.keep(part, start, end)
+    def take(self, candidate: Candidate, part: Part, spans: list[Span], cost: float) -> None:
+        kept = candidate.lines_of(part)
+        before = tuple((start, bytes(kept[start:end])) for start, end in spans)
+        self._record([_Change(candidate, candidate.state, cost, part, before)])
+        for start, end in spans:
+            kept[start:end] = b"\1" * (end - start)
+        candidate.spent += cost
 
     def whole_cost(self, candidate: Candidate) -> float:
-        opening = self.opening_cost(candidate)
-        spent = _least_cost(candidate) if opening else candidate.spent
-        return opening + max(candidate.whole_cost - spent, 0.0)
+        """What it adds to keep a call as it is."""
+        if candidate.state == "whole":
+            return 0.0
+        rest = candidate.whole_cost - candidate.stub_cost - candidate.spent
+        return self.opening_cost(candidate) + max(rest, 0.0)
 
     def take_whole(self, candidate: Candidate) -> None:
         self.open(candidate)
-        self._record(_Choice(candidate, candidate.state, self.whole_cost(candidate)))
+        self._record([_Change(candidate, candidate.state, self.whole_cost(candidate))])
         candidate.state = "whole"
 
-    def _record(self, choice: _Choice) -> None:
-        self._choices.append(choice)
-        self.touched.add(choice.candidate)
-        choice.candidate.spent += choice.cost
-        self.room -= choice.cost
+    def _record(self, changes: list[_Change]) -> None:
+        if changes:
+            self._choices.append(changes)
+        for change in changes:
+            self.touched.add(change.candidate)
+            self.room -= change.cost
 
     def settle(self) -> None:
         """Makes the choices so far final."""
@@ -79,24 +92,14 @@ class Selection:
     def give_back(self, tokens: float) -> bool:
         """Undoes the latest choices until about that many tokens are free, if any are left."""
         undid = bool(self._choices)
-        while self._choices and (tokens > 0 or self._splits_bound_calls()):
-            candidate, state, cost, part, start, kept = self._choices.pop()
-            candidate.state = state
-            if part:
-                candidate.kept[part][start : start + len(kept)] = kept
-            self.touched.add(candidate)
-            candidate.spent -= cost
-            tokens -= cost
+        while self._choices and tokens > 0:
+            for candidate, state, cost, part, lines in self._choices.pop():
+                candidate.state = state
+                self.open_rounds[candidate.call.round] -= state == "dropped"
+                if part:
+                    candidate.spent -= cost
+                    for start, kept in lines:
+                        candidate.kept[part][start : start + len(kept)] = kept
+                self.touched.add(candidate)
+                tokens -= cost
         return undid
-
-    def _splits_bound_calls(self) -> bool:
-        latest = self._choices[-1].candidate
-        return any(member.state == "dropped" for member in self._opened_with(latest))
-
-
-def _least_cost(candidate: Candidate) -> float:
-    return (
-        candidate.stub_cost
-        if candidate.facts.stale
-        else min(candidate.stub_cost, candidate.whole_cost)
-    )

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ctxjev_core._history.steps import Call, Constraint, History, Step, Text
 from ctxjev_core._score.entries import conversation
-from ctxjev_core._understand.activity import is_user_speaking
-from ctxjev_core._understand.speech import spoken
+from ctxjev_core._understand.speech import is_user_speaking, spoken
 
 PROVIDER_RULE = "provider_rule"
 

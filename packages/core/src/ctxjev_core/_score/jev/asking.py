@@ -54,8 +54,8 @@ async def _together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
     try:
         await asyncio.gather(*tasks)
     finally:
-        for task in tasks:
-            task.cancel()
+        for request in tasks:
+            request.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
 

@@ -43,14 +43,14 @@ _STAGES = (
 )
 
 
-def lines_of(task: ScoreRequest) -> dict[Step, Line]:
+def lines_of(request: ScoreRequest) -> dict[Step, Line]:
     lines: dict[Step, Line] = {}
     calls = 0
-    for step in conversation(task.history):
+    for step in conversation(request.history):
         if isinstance(step, Call):
             calls += 1
             name = clip(flatten(step.name), _NAME_CHARS) or "tool"
-            outcome = task.facts[step].outcome or "done"
+            outcome = request.facts.calls[step].outcome or "done"
             lines[step] = Line(f"c{calls}", _input(step.arguments), name, outcome)
         elif text := flatten(spoken(step.text) if step.role == "user" else step.text):
             lines[step] = Line(step.role, text)

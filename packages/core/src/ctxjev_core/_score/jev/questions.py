@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from ctxjev_core._history.notes import CHANGED
 from ctxjev_core._history.steps import Call, Entry
 from ctxjev_core._score.entries import flatten, masked
 from ctxjev_core._score.jev.conversation import Line, fitted, lines_of
@@ -51,31 +52,31 @@ _RESULT_MATTERS = Question(
 )
 
 
-def entry_questionnaire(task: ScoreRequest, room: int) -> Questionnaire:
+def entry_questionnaire(request: ScoreRequest, room: int) -> Questionnaire:
     """For `prune`. `room` is the number of tokens that one subject may take."""
     subjects = [
         Subject(f"e{number}", _entry_record(masked(entry), min(room, _ENTRY_TOKENS)))
-        for number, entry in enumerate(task.entries)
+        for number, entry in enumerate(request.entries)
     ]
-    goal = redact_secrets(task.goal)
+    goal = redact_secrets(request.goal)
 
     @cache
     def context(limit: int, scope: Scope) -> Json:
-        return _present(task, goal, limit, scope)
+        return _present(request, goal, limit, scope)
 
     return Questionnaire("entries", subjects, [_ENTRY_MATTERS], context)
 
 
-def call_questionnaire(task: ScoreRequest, room: int) -> Questionnaire:
+def call_questionnaire(request: ScoreRequest, room: int) -> Questionnaire:
     """For `compact`. A call's key is also its name in the history."""
-    lines = lines_of(task)
-    calls = (step for step in task.steps if isinstance(step, Call))
-    subjects = [Subject(lines[c].speaker, _call_record(task, c, lines[c], room)) for c in calls]
-    goal = redact_secrets(task.goal)
+    lines = lines_of(request)
+    calls = (step for step in request.steps if isinstance(step, Call))
+    subjects = [Subject(lines[c].speaker, _call_record(request, c, lines[c], room)) for c in calls]
+    goal = redact_secrets(request.goal)
 
     @cache
     def context(limit: int, scope: Scope) -> Json:
-        present = _present(task, goal, limit // 2, scope)
+        present = _present(request, goal, limit // 2, scope)
         shown = [line for line in lines.values() if _is_shown(bool(line.tool), scope)]
         return {**present, "history": fitted(shown, limit - tokens(present))}
 
@@ -86,9 +87,9 @@ def _is_shown(is_tool: bool, scope: Scope) -> bool:
     return scope is Scope.EVERYTHING or (scope is Scope.WORDS and not is_tool)
 
 
-def _present(task: ScoreRequest, goal: str, limit: int, scope: Scope) -> Json:
+def _present(request: ScoreRequest, goal: str, limit: int, scope: Scope) -> Json:
     """The goal and the latest activity."""
-    shown = [entry for entry in task.latest if _is_shown(entry.role == "tool", scope)]
+    shown = [entry for entry in request.latest if _is_shown(entry.role == "tool", scope)]
     latest = [_entry_record(entry, _ENTRY_TOKENS) for entry in shown]
     present = {"goal": fit(goal, min(limit // 2, _GOAL_TOKENS)), "latest": latest}
     while latest and tokens(present) > limit:
@@ -101,9 +102,9 @@ def _entry_record(entry: Entry, limit: int) -> Json:
     return {"role": entry.role, **tool, "content": fit(entry.content, limit)}
 
 
-def _call_record(task: ScoreRequest, call: Call, line: Line, room: int) -> Json:
+def _call_record(request: ScoreRequest, call: Call, line: Line, room: int) -> Json:
     # Jev is weak at following references, so what code can work out is stated.
-    facts = {"file_changed_later": True} if task.facts[call].stale else {}
+    facts = {"file_changed_later": True} if request.facts.calls[call].stale == CHANGED else {}
     return {
         "tool": line.tool,
         "input": fit(clip(line.text, _INPUT_CHARS), room // 3),

@@ -41,7 +41,7 @@ class Request(NamedTuple):
 
 
 class _Round(NamedTuple):
-    """A task made ready to send."""
+    """A request made ready to send."""
 
     questionnaire: Questionnaire
     context: Json
@@ -107,22 +107,22 @@ class Jev(Scorer):
         try:
             function(*arguments, scorer=_Interceptor(self), **options)
         except _InterceptedError as stop:
-            settings, ready = self._settings, self._prepare(stop.task)
+            settings, ready = self._settings, self._prepare(stop.request)
             bodies = (
                 ready.questionnaire.body(settings.model, ready.context, b) for b in ready.batches
             )
             return [Request(settings.url, encode(body)) for body in bodies]
         return []
 
-    def score(self, task: ScoreRequest) -> Awaitable[Scores]:
+    def score(self, request: ScoreRequest) -> Awaitable[Scores]:
         self._settings.check_sendable()
-        return self._score(task, self._prepare(task))
+        return self._score(request, self._prepare(request))
 
-    def _prepare(self, task: ScoreRequest) -> _Round:
+    def _prepare(self, request: ScoreRequest) -> _Round:
         settings = self._settings
         limit = context_tokens(settings)
-        make = call_questionnaire if task.planner == "compact" else entry_questionnaire
-        questionnaire = make(task, int(limit * _SUBJECT_SHARE))
+        make = call_questionnaire if request.planner == "compact" else entry_questionnaire
+        questionnaire = make(request, int(limit * _SUBJECT_SHARE))
         context = questionnaire.context(limit, Scope.EVERYTHING)
         keys = cache_keys(questionnaire, context, settings)
         known = self._cache.get(keys.values(), len(questionnaire.questions))
@@ -132,7 +132,7 @@ class Jev(Scorer):
             questionnaire, context, keys, cached, questionnaire.batches(context, pending, settings)
         )
 
-    async def _score(self, task: ScoreRequest, ready: _Round) -> Scores:
+    async def _score(self, request: ScoreRequest, ready: _Round) -> Scores:
         from ctxjev_core._score.jev.asking import Findings, ask
 
         findings = Findings(dict(ready.cached))
@@ -142,8 +142,8 @@ class Jev(Scorer):
         finally:
             unsaved = self._remember({ready.keys[k]: v for k, v in findings.answers.items()})
         answers = [findings.answers.get(subject.key) for subject in ready.questionnaire.subjects]
-        refused = [step.id for step, given in zip(task.steps, answers) if given is None]
-        scores = scores_from(task, answers, self._keep_threshold)
+        refused = [step.id for step, given in zip(request.steps, answers) if given is None]
+        scores = scores_from(request, answers, self._keep_threshold)
         notices = (*_firewall_notices(findings, refused), *unsaved)
         return replace(scores, usage=findings.usage, notices=notices)
 
@@ -172,8 +172,8 @@ def _firewall_notices(findings: Findings, refused: list[str]) -> list[str]:
 
 
 class _InterceptedError(Exception):
-    def __init__(self, task: ScoreRequest) -> None:
-        self.task = task
+    def __init__(self, request: ScoreRequest) -> None:
+        self.request = request
 
 
 class _Interceptor(Scorer):
@@ -184,5 +184,5 @@ class _Interceptor(Scorer):
     def __init__(self, jev: Jev) -> None:
         self.decides_alone = jev.decides_alone
 
-    def score(self, task: ScoreRequest) -> Scores:
-        raise _InterceptedError(task)
+    def score(self, request: ScoreRequest) -> Scores:
+        raise _InterceptedError(request)

@@ -12,15 +12,15 @@ _UNSURE = 0.5
 
 
 def scores_from(
-    task: ScoreRequest, answers: Sequence[list[float] | None], keep_threshold: float
+    request: ScoreRequest, answers: Sequence[list[float] | None], keep_threshold: float
 ) -> Scores:
     """`answers` has, for each step, `None` if the firewall refused it."""
-    offline = Local().score(task).relevance if None in answers else ()
+    offline = Local().score(request).relevance if None in answers else ()
     relevance = [
         sum(given) / len(given) if given else _UNSURE + (1 - _UNSURE) * offline[index]
         for index, given in enumerate(answers)
     ]
-    if task.planner == "prune":
+    if request.planner == "prune":
         return Scores(relevance)
     return Scores(relevance, [_tier(given, keep_threshold) for given in answers])
 

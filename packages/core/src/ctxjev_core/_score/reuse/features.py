@@ -12,15 +12,16 @@ from math import log, log1p
 from typing import NamedTuple
 
 from ctxjev_core._history.notes import OUTPUT
+from ctxjev_core._score.matching import matches
 from ctxjev_core._score.reuse.focus import HALF_LIVES, NEVER, Focus
-from ctxjev_core._score.reuse.sources import Source, sources_of
+from ctxjev_core._score.reuse.sources import Source
 from ctxjev_core._score.reuse.words import Sieve, words_in
-from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.units.code import DECLARATION
 
 BLOCK_FEATURES = (
     *("chars", "count", "novelty", "copy", "first", "last", "depth", "place"),
-    *("names", "variety", "near_edit", *HALF_LIVES),
+    *("names", "variety", "near_edit", "matches", "declares", *HALF_LIVES),
 )
 NAME_FEATURES = (
     *("mass", "spread", "typed", "typed_age", "ever_typed", "length", "digits", "dashed"),
@@ -56,21 +57,6 @@ class Block(NamedTuple):
     row: tuple[float, ...]
 
 
-def spans_of(part: Part) -> Iterator[tuple[int, int]]:
-    """Runs of lines of about one size, ending at a blank line where one is near."""
-    offsets, lines = part.offsets, part.lines
-    for start, stop in part.spans():
-        while start < stop:
-            limit = bisect_left(offsets, offsets[start] + _MAX_BLOCK_CHARS, start + 1, stop)
-            end = bisect_left(offsets, offsets[start] + _MIN_BLOCK_CHARS, start + 1, limit)
-            if "" in lines[end - 1 : limit]:
-                end = lines.index("", end - 1) + 1
-            else:
-                end = (end + limit) // 2 if limit < stop else stop
-            yield start, end
-            start = end
-
-
 class _Reading(NamedTuple):
     start: int
     end: int
@@ -83,7 +69,7 @@ class _Reading(NamedTuple):
 def _read(part: Part, sieve: Sieve, seen: set[str]) -> list[_Reading]:
     """To be asked newest first. A block that a newer one repeats is left to that one."""
     readings = []
-    for start, end in spans_of(part) if part.name else [(0, len(part.lines))]:
+    for start, end in part.blocks() if part.name else [(0, len(part.lines))]:
         lines = part.lines[start:end]
         fresh = sum(map(len, set(lines) - seen))
         words = words_in("\n".join(lines)) if fresh or not part.name else set()
@@ -93,13 +79,15 @@ def _read(part: Part, sieve: Sieve, seen: set[str]) -> list[_Reading]:
 
 
 class Features:
-    def __init__(self, task: ScoreRequest) -> None:
-        self._focus = focus = Focus(task)
-        self.sources: list[Source] = list(sources_of(task, focus))
+    """The blocks of these sources, newest source first, each with a row of `BLOCK_FEATURES`."""
+
+    def __init__(self, sources: list[Source], focus: Focus) -> None:
+        self._focus, self.sources = focus, sources
+        self.parts = [s.facts.part(s.name) if s.name else Part("", s.text, 0) for s in sources]
         lasting = "\n".join(focus.lasting)
         sieve = Sieve(chain.from_iterable(focus.heat.values()))
         seen = set(lasting.split("\n"))
-        readings = [_read(source.part, sieve, seen) for source in self.sources]
+        readings = [_read(part, sieve, seen) for part in self.parts]
         telling = (reading.words for own in readings for reading in own)
         self._spread = Counter(chain.from_iterable(telling))
         self._names = sieve.names - words_in(lasting)
@@ -112,11 +100,22 @@ class Features:
         self._typed_age: dict[bytes, int] = {}
         pulls = self._pulls(sieve.names, sum(map(len, readings)))
         self.blocks: list[Block] = []
+        matched = iter(self._matches(readings))
         for index, own in enumerate(readings):
-            self._add_blocks(index, own, pulls)
+            self._add_blocks(index, own, pulls, matched)
+
+    def _matches(self, readings: list[list[_Reading]]) -> list[float]:
+        """The request points to a service's answers, and until the first edit to code."""
+        kinds = ("other",) if self._focus.has_edited else ("other", "read", "search")
+        texts = (
+            part.join(reading.start, reading.end) if source.kind in kinds else ""
+            for source, part, own in zip(self.sources, self.parts, readings)
+            for reading in own
+        )
+        return matches(texts, self._focus.request)
 
     def _pulls(self, names: set[bytes], blocks: int) -> dict[bytes, int]:
-        """A word in play pulls on the blocks that hold it, the harder the rarer it is."""
+        """What each word that came up lately adds to a block that holds it: more if it is rare."""
         spread, common = self._spread, 10 + blocks / 20
         heats = self._focus.heat.values()
         heard = spread.keys() & chain.from_iterable(heats)
@@ -131,11 +130,18 @@ class Features:
                 pulls[word] += int(heat[word] * strengths[word]) << 32 * place
         return pulls
 
-    def _add_blocks(self, index: int, readings: list[_Reading], pulls: dict[bytes, int]) -> None:
-        source = self.sources[index]
-        lines, offsets = source.part.lines, source.part.offsets
-        edited = [-NEVER, *sorted(source.part.barred), len(lines) + NEVER]
-        is_typed = source.part.name != OUTPUT
+    def _add_blocks(
+        self,
+        index: int,
+        readings: list[_Reading],
+        pulls: dict[bytes, int],
+        matched: Iterator[float],
+    ) -> None:
+        source, part = self.sources[index], self.parts[index]
+        lines, offsets = part.lines, part.offsets
+        edited = [-NEVER, *sorted(part.barred), len(lines) + NEVER]
+        is_typed = part.name != OUTPUT
+        is_written = source.kind in ("new", "content")
         total = len(readings)
         for place, (start, end, fresh, variety, words) in enumerate(readings):
             chars = offsets[end] - offsets[start]
@@ -154,13 +160,15 @@ class Features:
                 log1p(len(names)),
                 log1p(variety),
                 0.5 ** (min(abs(start - edited[after - 1]), edited[after] - end) / _NEAR_LINES),
+                next(matched) ** 0.5,
+                is_written and any(map(DECLARATION.match, lines[start:end])),
                 *(_strengths(pull) if pull else _NO_PULL),
             )
             self.blocks.append(Block(index, start, end, names, row))
             if is_typed and names:
                 self._typed.update(names)
                 for name in names:
-                    self._typed_age.setdefault(name, self._focus.age[source.call])
+                    self._typed_age.setdefault(name, self._focus.age[source.facts.call])
 
     def name_row(self, name: bytes, mass: float) -> tuple[float, ...]:
         """`mass` is the chance, going by its blocks alone, that it is the next name needed."""

@@ -1,4 +1,4 @@
-"""What the agent is occupied with: the words in play, and the story of each file."""
+"""What the agent is occupied with: the words in play, and when each file was used."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from ctxjev_core._history.steps import Call, Text
 from ctxjev_core._score.reuse.words import words_in
 from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._support.text import strings_in
-from ctxjev_core._understand.activity import is_user_speaking
-from ctxjev_core._understand.facts import CallFacts, file_name
-from ctxjev_core._understand.speech import spoken
+from ctxjev_core._understand.call_facts import CallFacts
+from ctxjev_core._understand.ledger import file_name
+from ctxjev_core._understand.speech import is_user_speaking
 
 # The ways in which a word comes up, each with the number of calls that halves its heat.
 HALF_LIVES = {
@@ -31,7 +31,7 @@ _SAMPLE_CHARS = 6000
 
 
 @dataclass
-class FileStory:
+class FileUse:
     """Ages count the calls made since."""
 
     touches: list[int] = field(default_factory=list)
@@ -40,25 +40,35 @@ class FileStory:
 
 
 class Focus:
-    def __init__(self, task: ScoreRequest) -> None:
+    """One pass over the history that notes how lately each word and each file came up."""
+
+    def __init__(self, request: ScoreRequest) -> None:
         self.age: dict[Call, int] = {}
         self.turns_ago: dict[Call, int] = {}
         self.heat: dict[str, dict[bytes, float]] = {channel: {} for channel in HALF_LIVES}
         """For each way of coming up, how fresh each word's latest mention is, from 0 to 1."""
-        self.files: dict[str, FileStory] = defaultdict(FileStory)
+        self.files: dict[str, FileUse] = defaultdict(FileUse)
         self.lasting: list[str] = []
         """The texts that stay whatever is chosen."""
-        scored, age = set(task.steps), len(task.facts)
+        self.request = ""
+        """The user's words since the request under way began."""
+        self.has_edited = False
+        """Whether the agent has changed a file since the user last spoke."""
+        scored, age = set(request.steps), len(request.facts.calls)
         turns: dict[Call, int] = {}
         turn = 0
-        self._hear("asked", task.goal, HALF_LIVES["asked"])
-        for step in task.history.steps:
+        self._hear("asked", request.goal, HALF_LIVES["asked"])
+        for step in request.history.steps:
             if isinstance(step, Text):
-                self.lasting.append(step.text)
+                if step not in request.leaving:
+                    self.lasting.append(step.text)
                 if step.role == "assistant":
                     self._hear("said", step.text, age)
-                elif step.role == "user" and (asked := spoken(step.text)):
+                elif asked := request.facts.prompts.get(step):
                     turn += 1
+                    self._note_request(
+                        asked, request.facts.turns[step] >= request.facts.request_turn
+                    )
                     self._hear("asked", asked, min(age, _HALF_LIVES_HEARD * HALF_LIVES["asked"]))
                 elif step.role == "user":  # a skill, a summary or a notice from the host
                     self._hear("planned", step.text, age)
@@ -66,9 +76,14 @@ class Focus:
             age -= 1
             self.age[step], turns[step] = age, turn
             if step not in scored:
-                self.lasting += (*strings_in(step.arguments), task.facts[step].output.text)
-            self._follow(task.facts[step], age)
+                self.lasting += (*strings_in(step.arguments), request.facts.calls[step].output_text)
+            self._follow(request.facts.calls[step], age)
         self.turns_ago = {call: turn - then for call, then in turns.items()}
+
+    def _note_request(self, asked: str, is_under_way: bool) -> None:
+        self.has_edited = False
+        if is_under_way:
+            self.request += f"{asked[:_SAMPLE_CHARS]}\n"
 
     def _hear(self, channel: str, text: str, age: int, except_in: str = "") -> None:
         half_lives = age / HALF_LIVES[channel]
@@ -81,18 +96,19 @@ class Focus:
     def _follow(self, facts: CallFacts, age: int) -> None:
         call, activity = facts.call, facts.activity
         for path in activity.paths:
-            story = self.files[file_name(path)]
-            story.touches.append(age)
+            use = self.files[file_name(path)]
+            use.touches.append(age)
             if path in activity.changed and facts.outcome == "failed":
-                story.refused = age
+                use.refused = age
             elif path in activity.changed:
-                story.edits.append(age)
+                use.edits.append(age)
+                self.has_edited = True
         if age > _HALF_LIVES_HEARD * HALF_LIVES["planned"]:
             return
-        for _, old, new in facts.changes:
+        for _, old, new in facts.changes if age <= _HALF_LIVES_HEARD * HALF_LIVES["added"] else ():
             self._hear("replaced", old or "", age, except_in=new)
             self._hear("added", new, age)
-        if facts.changes:
+        if activity.changed and facts.took_effect:
             return
         typed = "\n".join(strings_in(call.arguments))
         if activity.kind in ("plan", "task") or is_user_speaking(call):

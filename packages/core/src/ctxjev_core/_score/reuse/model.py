@@ -16,11 +16,13 @@ from math import exp, inf, log1p
 from operator import mul
 
 from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, Features
-from ctxjev_core._score.reuse.sources import FileRow, SourceRow
+from ctxjev_core._score.reuse.sources import FileRow, Source, SourceRow
+from ctxjev_core._understand.call_facts import CHARS_PER_TOKEN
 
 Weights = Mapping[str, Mapping[str, float]]
 """By model, then by feature."""
 
+_BLOCK_MODELS = ("lines", "edits", "names")
 _MIN_NAMES_RANKED = 600
 
 
@@ -37,17 +39,36 @@ def _shares(logits: list[float], nothing: float = -inf) -> list[float]:
     return [odd / total for odd in odds]
 
 
-def block_shares(features: Features, weights: Mapping[str, float]) -> list[float]:
-    for_source, for_file, for_block = (
-        [weights[name] for name in names]
-        for names in (SourceRow._fields, FileRow._fields, BLOCK_FEATURES)
-    )
-    bases = [
+def _source_logits(sources: list[Source], weights: Mapping[str, float]) -> list[float]:
+    for_source = [weights[name] for name in SourceRow._fields]
+    for_file = [weights[name] for name in FileRow._fields]
+    return [
         weights[f"is_{source.kind}"]
         + sum(map(mul, for_source, source.row))
         + sum(map(mul, for_file, source.file_row or ()))
-        for source in features.sources
+        for source in sources
     ]
+
+
+def shortlist(sources: list[Source], weights: Weights, tokens: float) -> list[Source]:
+    """The likeliest sources, up to that size, since splitting a text costs far more than this.
+
+    A call's own arguments and a service's answers are always among them.
+    """
+    rivals = [source for source in sources if source.name and source.kind != "other"]
+    models = (_shares(_source_logits(rivals, weights[model])) for model in _BLOCK_MODELS)
+    promise = list(map(sum, zip(*models)))
+    left_out = set()
+    for index in sorted(range(len(rivals)), key=promise.__getitem__, reverse=True):
+        if tokens <= 0:
+            left_out.add(id(rivals[index]))
+        tokens -= len(rivals[index].text) / CHARS_PER_TOKEN
+    return [source for source in sources if id(source) not in left_out]
+
+
+def block_shares(features: Features, weights: Mapping[str, float]) -> list[float]:
+    bases = _source_logits(features.sources, weights)
+    for_block = [weights[name] for name in BLOCK_FEATURES]
     logits = [bases[b.source] + sum(map(mul, for_block, b.row)) for b in features.blocks]
     return _shares(logits, weights["nothing"] + weights["nothing_size"] * log1p(len(logits)))
 

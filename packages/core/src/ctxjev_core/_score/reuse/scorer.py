@@ -5,16 +5,24 @@ Blocks carry the code that is being worked on; single lines keep other likely na
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, repeat
 from math import exp, expm1, sqrt
 
 from ctxjev_core._history.notes import OUTPUT
 from ctxjev_core._history.steps import Call, Step, Text
+from ctxjev_core._score.matching import matches
 from ctxjev_core._score.reuse.features import BLOCK_FEATURES, Block, Features
-from ctxjev_core._score.reuse.model import Weights, block_shares, name_shares, shipped_weights
+from ctxjev_core._score.reuse.focus import Focus
+from ctxjev_core._score.reuse.model import (
+    Weights,
+    block_shares,
+    name_shares,
+    shipped_weights,
+    shortlist,
+)
+from ctxjev_core._score.reuse.sources import sources_of
 from ctxjev_core._score.reuse.words import words_in
 from ctxjev_core._score.scorer import (
     Scorer,
@@ -25,6 +33,7 @@ from ctxjev_core._score.scorer import (
     percentiles,
 )
 from ctxjev_core._understand.speech import default_goal
+from ctxjev_core._understand.units.code import DECLARATION
 
 # What each kind of need counts for. The scale lets a name's weight be a whole number, so that a
 # sum over a set, whose order varies, comes out the same every time.
@@ -37,15 +46,16 @@ _STEERING = 5e11
 _SMOOTHING = 0.25
 _SHARPENING = 1.5
 _INDEXED_NAMES = 250
-_ASKED, _SAID, _COPY = map(BLOCK_FEATURES.index, ("asked", "said", "copy"))
+_ASKED, _SAID, _COPY, _MATCHES = map(BLOCK_FEATURES.index, ("asked", "said", "copy", "matches"))
+_MATCH = 8.0
+_NOTABLE = 3e11
+_SHELL_NOTABLE = 0.1
+_LEAST_ROOM = 4000
 _OPENING_CHARS = 1500
 _FEW_INFORMING = 4.0
 _NAMES_IN_CONTEXT = 80
 _CALL_TOKENS = 30
-_DECLARATION = re.compile(
-    r"\s{0,4}(?:(?:export|pub|public|async|default) )*"
-    r"(?:def|func|function|fn|class|interface|type|struct|enum|trait)\b|(?:export )?const |#{1,3} "
-)
+_SHORTLIST_SIZE = 3.0
 
 
 class Reuse(Scorer):
@@ -54,40 +64,53 @@ class Reuse(Scorer):
     def __init__(self, weights: Weights | None = None) -> None:
         self._weights = weights
 
-    def score(self, task: ScoreRequest) -> Scores:
-        weights, features = self._weights or shipped_weights(), Features(task)
-        lines = block_shares(features, weights["lines"])
-        edits = _smoothed(features.blocks, block_shares(features, weights["edits"]))
-        needs = zip(features.blocks, lines, edits, _informing(features), _discussed(features))
-        values = [
-            1.0
-            if block.row[_COPY]
-            else 1 + _LINES * line + _EDITS * edit + _INFORMING * informing + _DISCUSSED * discussed
-            for block, line, edit, informing, discussed in needs
-        ]
-        if steering := task.goal.replace(default_goal(task.history), "").strip():
-            values = [v + _STEERING * s for v, s in zip(values, _steered(features, steering))]
-        names = {
-            name: int(_NAMES * share) for name, share in name_shares(features, weights).items()
-        }
+    def score(self, request: ScoreRequest) -> Scores:
+        weights, focus = self._weights or shipped_weights(), Focus(request)
+        steering = request.goal.replace(default_goal(request.history), "").strip()
+        sources = list(sources_of(request, focus))
+        if not steering:  # a goal of the caller's can point anywhere
+            sources = shortlist(sources, weights, max(request.room, _LEAST_ROOM) * _SHORTLIST_SIZE)
+        features = Features(sources, focus)
+        values = _values(features, weights, steering)
+        names = {name: int(_NAMES * part) for name, part in name_shares(features, weights).items()}
         valuation = Valuation(defaultdict(list), {}, names)
         for block, value in zip(features.blocks, values):
-            source = features.sources[block.source]
-            passage = ValuedLines(
-                source.part,
-                block.start,
-                block.end,
-                value,
-                tuple(filter(names.__contains__, block.names)),
-            )
-            if source.part.name:
-                valuation.passages[source.call].append(passage)
+            call, part = sources[block.source].facts.call, features.parts[block.source]
+            terms = tuple(filter(names.__contains__, block.names))
+            passage = ValuedLines(part, block.start, block.end, value, terms)
+            if part.name:
+                valuation.passages[call].append(passage)
             else:
-                valuation.stubs[source.call] = passage
-        relevance = _relevance(task, valuation)
-        for call, passage in _index(features, names, values):
+                valuation.stubs[call] = passage
+        relevance = _relevance(request, valuation)
+        for call, passage in chain(_index(features, names, values), _notable(features)):
             valuation.passages[call].append(passage)
         return Scores(relevance, valuation=valuation)
+
+
+def _values(features: Features, weights: Weights, steering: str) -> list[float]:
+    """Each block's worth: the sum of its shares of each kind of need."""
+    blocks, parts = features.blocks, features.parts
+    needs = zip(
+        block_shares(features, weights["lines"]),
+        _smoothed(blocks, block_shares(features, weights["edits"])),
+        _informing(features),
+        _discussed(features),
+    )
+    values = [
+        _LINES * line + _EDITS * edit + _INFORMING * informing + _DISCUSSED * discussed
+        for line, edit, informing, discussed in needs
+    ]
+    if steering:  # no fit on past runs can weigh it
+        matched = matches((parts[b.source].join(b.start, b.end) for b in blocks), steering)
+        total = sum(match**2 for match in matched) or 1.0
+        values = [value + _STEERING * match**2 / total for value, match in zip(values, matched)]
+
+    def is_idle(block: Block) -> bool:
+        part = parts[block.source]
+        return bool(block.row[_COPY] or (part.name and part.layout.noise[block.start]))
+
+    return [1.0 if is_idle(block) else 1 + value for block, value in zip(blocks, values)]
 
 
 def _smoothed(blocks: list[Block], shares: list[float]) -> list[float]:
@@ -117,11 +140,11 @@ def _informing(features: Features) -> list[float]:
     """
     shares = []
     for block in features.blocks:
-        source = features.sources[block.source]
+        source, part = features.sources[block.source], features.parts[block.source]
         share = 0.0
-        if source.part.name == OUTPUT and (source.kind == "other" or source.row.failed):
-            at_end = source.row.failed and block.end == len(source.part.lines)
-            depth = 0 if at_end else source.part.offsets[block.start]
+        if part.name == OUTPUT and (source.kind == "other" or source.row.failed):
+            at_end = source.row.failed and block.end == len(part.lines)
+            depth = 0 if at_end else part.offsets[block.start]
             share = exp(-source.row.age / 2 - source.row.turns) / (1 + depth / _OPENING_CHARS)
         shares.append(share)
     return _shared_out(shares)
@@ -130,7 +153,7 @@ def _informing(features: Features) -> list[float]:
 def _discussed(features: Features) -> list[float]:
     """The record in a reply or a page that the conversation is now about, however old it is."""
     shares = [
-        expm1(block.row[_ASKED] + block.row[_SAID] / 2) ** 2
+        expm1(block.row[_ASKED] + block.row[_SAID] / 2) ** 2 + _MATCH * block.row[_MATCHES] ** 4
         if features.sources[block.source].kind == "other"
         else 0.0
         for block in features.blocks
@@ -138,18 +161,17 @@ def _discussed(features: Features) -> list[float]:
     return _shared_out(shares)
 
 
-def _steered(features: Features, goal: str) -> list[float]:
-    """Each block's share of a goal that the caller gave, which no fit on past runs can weigh."""
-    from ctxjev_core._score.terms import terms
-
-    wanted = sorted(terms(goal), key=lambda term: (-len(term), term))[:40]
-    sources = features.sources
-    texts = (sources[b.source].part.join(b.start, b.end).lower() for b in features.blocks)
-    found = [[term for term in wanted if term in text] for text in texts]
-    spread = Counter(chain.from_iterable(found))
-    matches = [sum(spread[term] ** -0.5 for term in held) ** 2 for held in found]
-    total = sum(matches) or 1.0
-    return [match / total for match in matches]
+def _notable(features: Features) -> Iterator[tuple[Call, ValuedLines]]:
+    """The lines that stand out, such as a log's errors, fade more slowly than the rest."""
+    for source, part in zip(features.sources, features.parts):
+        if source.name == OUTPUT and source.kind in ("other", "shell"):
+            worth = (
+                _NOTABLE
+                * (1 if source.kind == "other" else _SHELL_NOTABLE)
+                * exp(-source.row.age - source.row.turns)
+            )
+            for place, (start, end) in enumerate(part.layout.notable, 1):
+                yield source.facts.call, ValuedLines(part, start, end, worth / place)
 
 
 def _index(
@@ -164,13 +186,13 @@ def _index(
     wanted = set(ranked[: max(_INDEXED_NAMES, len(names) // 4)])
     likeliest = set(ranked[:_NAMES_IN_CONTEXT])
     listings = [
-        kind in ("search", "shell") and not part.continued and "\n@@ " not in part.text
-        for _, part, kind, *_ in features.sources
+        source.kind in ("search", "shell") and not part.continued and "\n@@ " not in part.text
+        for source, part in zip(features.sources, features.parts)
     ]
     for index in sorted(range(len(values)), key=values.__getitem__, reverse=True):
         block = features.blocks[index]
         source, found = features.sources[block.source], wanted.intersection(block.names)
-        part = source.part
+        part = features.parts[block.source]
         if not found or not part.name or block.end - block.start == 1:
             continue
         is_listing = listings[block.source]
@@ -182,7 +204,7 @@ def _index(
         }
         for line in sorted(showing):
             text = part.lines[line]
-            if is_listing or _DECLARATION.match(text):
+            if is_listing or DECLARATION.match(text):
                 start, end = line, line + 1
             elif urgent and any(name in text for name in urgent):
                 start, end = max(line - 1, block.start), min(line + 2, block.end)
@@ -191,10 +213,10 @@ def _index(
             words = words_in(part.join(start, end))
             if not wanted.isdisjoint(words):
                 wanted -= words
-                yield source.call, ValuedLines(part, start, end, 0, names.keys() & words)
+                yield source.facts.call, ValuedLines(part, start, end, 0, names.keys() & words)
 
 
-def _relevance(task: ScoreRequest, valuation: Valuation) -> list[float]:
+def _relevance(request: ScoreRequest, valuation: Valuation) -> list[float]:
     """Calls rank by value per token. Of texts, the user's always matter and the others fade."""
 
     def density(call: Call) -> float:
@@ -204,10 +226,10 @@ def _relevance(task: ScoreRequest, valuation: Valuation) -> list[float]:
         value = sum(p.value for p in passages) + sum(map(valuation.weights.get, held, repeat(0)))
         return value / sqrt(call.tokens + _CALL_TOKENS)
 
-    calls = [step for step in task.steps if isinstance(step, Call)]
+    calls = [step for step in request.steps if isinstance(step, Call)]
     ranks: dict[Step, float] = dict(zip(calls, percentiles([density(call) for call in calls])))
-    places = percentiles(range(len(task.steps)))
+    places = percentiles(range(len(request.steps)))
     return [
         (place if step.role == "assistant" else 1.0) if isinstance(step, Text) else ranks[step]
-        for step, place in zip(task.steps, places)
+        for step, place in zip(request.steps, places)
     ]

@@ -9,14 +9,14 @@ from itertools import repeat
 from math import log, log1p
 from typing import NamedTuple
 
+from ctxjev_core._history.notes import OUTPUT
 from ctxjev_core._history.steps import Call
 from ctxjev_core._score.reuse.focus import NEVER, Focus
 from ctxjev_core._score.reuse.words import words_in
 from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._support.text import strings_in
-from ctxjev_core._understand.activity import COMMAND_KEYS
-from ctxjev_core._understand.facts import CallFacts, file_name
-from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.call_facts import CallFacts
+from ctxjev_core._understand.ledger import file_name
 
 _WRITTEN_KINDS = ("new", "content", "patch", "short_edit")
 _FILE_KINDS = ("read", "snippet", *_WRITTEN_KINDS)
@@ -26,19 +26,19 @@ KINDS = (
     *("short_command", "short_check", "short_task", "short_call"),
 )
 _COMMAND_CHARS = 12
+_LONG_COMMAND_CHARS = 600
 _LATELY = 20
 _RECENT_CALLS = 8
 
 
 class SourceRow(NamedTuple):
-    age: float
+    size: float
     typed_age: float
+    age: float
     fresh: float
     turns: float
     this_turn: float
-    size: float
     failed: float
-    stale: float
     repeats: float
     like_recent: float
     before_young_turn: float
@@ -75,54 +75,55 @@ class FileRow(NamedTuple):
 
 
 class Source(NamedTuple):
-    call: Call
-    part: Part
-    """An unnamed part stands for the short arguments, which come with the call."""
+    facts: CallFacts
+    name: str
+    """Empty for the arguments that come with the call."""
+    text: str
     kind: str
     row: SourceRow
     file_row: FileRow | None
 
 
-def _kind(facts: CallFacts, part: Part) -> str:
-    kind = facts.activity.kind
-    changes_file, is_plan = kind in ("edit", "write"), kind in ("plan", "task")
-    if part is facts.output:
-        if changes_file and part.numbers:
+def _kind(facts: CallFacts, name: str) -> str:
+    activity = facts.activity
+    changes_file, is_plan = activity.kind in ("edit", "write"), activity.kind in ("plan", "task")
+    if name == OUTPUT:
+        if changes_file and facts.shows_snippet:
             return "snippet"
-        return "receipt" if changes_file or is_plan else kind
-    if part.name in COMMAND_KEYS:
-        return "patch" if changes_file else "command"
-    if part.name:
-        return "new" if kind == "edit" else "content" if kind == "write" else "argument"
+        return "receipt" if changes_file or is_plan else activity.kind.replace("skill", "other")
+    if name:
+        return {"edit": "new", "write": "content"}.get(activity.kind, "argument")
     if changes_file and not facts.bulky:
-        return "short_edit"
-    if facts.activity.command:
-        return "short_check" if kind == "check" else "short_command"
+        return "patch" if activity.patch else "short_edit"
+    if activity.command:
+        short = "short_check" if activity.kind == "check" else "short_command"
+        return "command" if len(activity.command.text) > _LONG_COMMAND_CHARS else short
     return "short_task" if is_plan else "short_call"
 
 
 class _Files:
-    def __init__(self, task: ScoreRequest, focus: Focus) -> None:
+    """Describes the file that a source shows, by how the agent has used it."""
+
+    def __init__(self, request: ScoreRequest, focus: Focus) -> None:
         self._focus = focus
-        stories = focus.files
-        self._last_edits = sorted(story.edits[-1] for story in stories.values() if story.edits)
-        self._last_touches = sorted(story.touches[-1] for story in stories.values())
-        lately = (name for name, s in stories.items() if s.edits and s.edits[-1] < _LATELY)
+        uses = focus.files
+        self._last_edits = sorted(use.edits[-1] for use in uses.values() if use.edits)
+        self._last_touches = sorted(use.touches[-1] for use in uses.values())
+        lately = (name for name, s in uses.items() if s.edits and s.edits[-1] < _LATELY)
         self._suffixes = {name.rpartition(".")[2] for name in lately}
-        changed = (path for e in task.facts.values() for path in e.activity.changed)
+        changed = (path for e in request.facts.calls.values() for path in e.activity.changed)
         self._folders = {path.rpartition("/")[0] for path in changed}
         self._views: Counter[str] = Counter()
+        self._mentioned: dict[str, dict[str, float]] = {}
 
     def row(self, facts: CallFacts, kind: str, row: SourceRow) -> FileRow:
         """To be asked newest first."""
         path = facts.activity.paths[0]
         name, age = file_name(path), self._focus.age[facts.call]
-        story, heat = self._focus.files[name], self._focus.heat
-        edited = story.edits[-1] if story.edits else NEVER
+        use = self._focus.files[name]
+        edited = use.edits[-1] if use.edits else NEVER
         edited_after = bisect_left(self._last_edits, age)
-        stem = name.partition(".")[0]
-        spellings = words_in(f"{stem} {stem}.{name.rpartition('.')[2]}")
-        mentioned = {c: max(map(heat[c].get, spellings, repeat(0.0)), default=0.0) for c in heat}
+        mentioned = self._mentions(name)
         newer_views = self._views[name]
         self._views[name] += kind == "read"
         return FileRow(
@@ -130,61 +131,74 @@ class _Files:
             written_age=row.age * (kind in _WRITTEN_KINDS),
             file_size=row.size,
             by_shell=kind == "read" and bool(facts.activity.command),
-            touched=log1p(story.touches[-1]),
-            touches=log(len(story.touches)),
-            rank=log1p(bisect_left(self._last_touches, story.touches[-1])),
-            edits=log1p(len(story.edits)),
-            unedited=not story.edits,
+            touched=log1p(use.touches[-1]),
+            touches=log(len(use.touches)),
+            rank=log1p(bisect_left(self._last_touches, use.touches[-1])),
+            edits=log1p(len(use.edits)),
+            unedited=not use.edits,
             edited_lately=0.5 ** (edited / 6),
-            edited_since=bool(story.edits) and edited < age,
-            refused=story.refused <= story.touches[-1] + 2,
+            edited_since=bool(use.edits) and edited < age,
+            refused=use.refused <= use.touches[-1] + 2,
             pending=not edited_after,
-            awaiting=row.this_turn and not story.edits,
-            skipped=0.0 if story.edits else log1p(edited_after),
+            awaiting=row.this_turn and not use.edits,
+            skipped=0.0 if use.edits else log1p(edited_after),
             newer_views=log1p(newer_views),
             test="test" in name or "spec" in name,
             prose=name.endswith((".md", ".mdx", ".rst", ".txt")),
             hidden="/." in path,
             like_edited=name.rpartition(".")[2] in self._suffixes,
             near_edited=path.rpartition("/")[0] in self._folders,
-            file_asked=mentioned["asked"],
-            file_said=mentioned["said"],
-            file_sought=mentioned["sought"],
-            file_planned=mentioned["planned"],
-            file_failing=mentioned["failing"],
-            file_returned=mentioned["returned"],
+            **mentioned,
         )
 
+    def _mentions(self, name: str) -> dict[str, float]:
+        """How lately the file's name came up, in each way."""
+        if name not in self._mentioned:
+            stem, heat = name.partition(".")[0], self._focus.heat
+            spellings = words_in(f"{stem} {stem}.{name.rpartition('.')[2]}")
+            self._mentioned[name] = {
+                f"file_{way}": max(map(heat[way].get, spellings, repeat(0.0)), default=0.0)
+                for way in ("asked", "said", "sought", "planned", "failing", "returned")
+            }
+        return self._mentioned[name]
 
-def sources_of(task: ScoreRequest, focus: Focus) -> Iterator[Source]:
+
+def sources_of(request: ScoreRequest, focus: Focus) -> Iterator[Source]:
     """Newest first."""
-    files = _Files(task, focus)
+    files = _Files(request, focus)
     commands: Counter[str] = Counter()
-    recent = [facts.activity.kind for facts in task.facts.values()][-_RECENT_CALLS:]
+    recent = [facts.activity.kind for facts in request.facts.calls.values()][-_RECENT_CALLS:]
     youth = 0.5 ** (sum(not turns for turns in focus.turns_ago.values()) / _RECENT_CALLS)
-    for call in reversed(task.steps):
+    for call in reversed(request.steps):
         if not isinstance(call, Call):
             continue
-        facts, age, turns = task.facts[call], focus.age[call], focus.turns_ago[call]
-        command = facts.activity.command[:_COMMAND_CHARS]
-        typed = Part("", "\n".join(strings_in(facts.slim_arguments())), 0)
-        for part in (*facts.parts, typed):
-            if not part.text:
-                continue
-            kind = _kind(facts, part)
-            row = SourceRow(
-                age=log1p(age),
-                typed_age=log1p(age) if part is typed else 0.0,
-                fresh=0.5 ** (age / 4),
-                turns=log1p(turns),
-                this_turn=not turns,
-                size=log1p(len(part.text)),
-                failed=facts.outcome == "failed",
-                stale=facts.stale,
-                repeats=log1p(commands[command]),
-                like_recent=recent.count(facts.activity.kind) / len(recent),
-                before_young_turn=youth if turns else 0.0,
-            )
-            shows_file = kind in _FILE_KINDS and facts.activity.paths
-            yield Source(call, part, kind, row, files.row(facts, kind, row) if shows_file else None)
+        facts, age, turns = request.facts.calls[call], focus.age[call], focus.turns_ago[call]
+        command = facts.activity.command.text[:_COMMAND_CHARS] if facts.activity.command else ""
+        slim = [value for name, value in call.arguments.items() if name not in facts.bulky]
+        texts = {
+            n: t for n, t in facts.texts.items() if n in facts.bulky or n not in call.arguments
+        }
+        shared = (
+            log1p(age),
+            0.5 ** (age / 4),
+            log1p(turns),
+            not turns,
+            facts.outcome == "failed",
+            log1p(commands[command]),
+            recent.count(facts.activity.kind) / len(recent),
+            youth if turns else 0.0,
+        )
+        for name, text in (*texts.items(), ("", "\n".join(strings_in(slim)))):
+            if text:
+                kind = _kind(facts, name)
+                row = SourceRow(log1p(len(text)), 0.0 if name else log1p(age), *shared)
+                shows_file = kind in _FILE_KINDS and facts.activity.paths
+                yield Source(
+                    facts,
+                    name,
+                    text,
+                    kind,
+                    row,
+                    files.row(facts, kind, row) if shows_file else None,
+                )
         commands[command] += bool(command)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from ctxjev_core._support.text import unescaped
+
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
 # The dot of a file's extension belongs to its name, and passes through the table as 0xFF.
 _EXTENSION_DOT = re.compile(rb"\.(?=[a-z]{1,4}(?![(\w]))(?<=\w\.)")
@@ -19,6 +21,7 @@ _PAIRS = re.compile("(?=([^ ]{2}))")
 
 
 def words_in(text: str) -> set[bytes]:
+    text = unescaped(text)
     marked = _EXTENSION_DOT.sub(b"\xff", text.encode("ascii", "replace"))
     words = set(marked.translate(_SPACE_THE_REST).split())
     if not text.isascii():

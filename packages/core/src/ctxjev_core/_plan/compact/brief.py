@@ -1,0 +1,163 @@
+"""What is settled before any scoring: what is off limits, the target, and what folds."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from math import inf
+from typing import NamedTuple
+
+from ctxjev_core._history.steps import Call, Constraint, History, Step, Text
+from ctxjev_core._plan.compact.fold import Folding, fold
+from ctxjev_core._score.scorer import ScoreRequest
+from ctxjev_core._understand.facts import Facts
+from ctxjev_core._understand.speech import default_goal, is_user_speaking
+
+DEFAULT_KEEP = 0.2
+RECENT, PINNED, SPOKEN = "in the latest rounds", "pinned", "holds your own words"
+# The newest results count towards a loop's target up to this size. Larger ones come on top.
+_USUAL_ROUND_TOKENS = 8000
+
+
+class Options(NamedTuple):
+    """The options of one compaction that planning obeys."""
+
+    goal: str | None = None
+    target_tokens: int | None = None
+    keep: float | None = None
+    keep_rounds: int = 1
+    pin: Collection[str] = ()
+    fold: bool = False
+    recallable: bool = False
+    min_reduction: float = 0.0
+    trigger: int | None = None
+    """In a loop, the size that a request must not pass. The target is then only an aim."""
+    overhead_share: float = 1.0
+    """In a loop, how much of the target may go to what cannot be cut before the target grows."""
+
+
+@dataclass(eq=False)
+class Brief:
+    history: History
+    facts: Facts
+    options: Options
+    goal: str
+    pinned: dict[Call, str]
+    """The calls that are not up for cutting, each with the reason."""
+    target: int | None
+    """`None` where the scorer's own verdicts decide."""
+    ceiling: float
+    """The size past which even the newest results are shortened."""
+    folding: Folding
+
+    @property
+    def open_calls(self) -> list[Call]:
+        return [call for call in self.facts.calls if call not in self.pinned]
+
+    @property
+    def has_work(self) -> bool:
+        is_over = self.target is None or self.history.tokens > self.target
+        return is_over or self.history.voids_all_thinking
+
+    def score_request(self) -> ScoreRequest:
+        calls, leaving = self.open_calls, self.folding.leaving
+        others = self.history.tokens - sum(step.tokens for step in (*calls, *leaving))
+        others -= voided_thinking(self.history, calls)
+        room = inf if self.target is None else self.target - others
+        return ScoreRequest(self.history, self.goal, calls, "compact", room, leaving, self.facts)
+
+
+def outline(
+    history: History, facts: Facts, options: Options, *, scorer_decides: bool = False
+) -> Brief:
+    pinned = _pinned_calls(history, options)
+    held = {step for step in history.steps if _is_pinned(step, options.pin)}
+    older = [call for call in facts.calls if call not in pinned]
+    overhead = _overhead(history, facts, pinned, options.keep_rounds)
+    target, ceiling = options.target_tokens, inf
+    if target is not None:
+        ceiling = options.trigger or target
+        if options.trigger:
+            newest = sum(call.tokens for call, reason in pinned.items() if reason == RECENT)
+            target = _grown(target, options.trigger, overhead, newest, options.overhead_share)
+    elif options.keep is not None or not scorer_decides:
+        keep = DEFAULT_KEEP if options.keep is None else options.keep
+        target = target_for_share(history, older, keep, overhead if options.fold else None)
+    goal, folding = options.goal or default_goal(history), Folding()
+    if options.fold and target is not None and history.tokens > target:
+        first_kept = history.rounds - options.keep_rounds + 1
+        spoken = [call for call, reason in pinned.items() if reason == SPOKEN]
+        folding = fold(
+            history, facts, older, spoken, held, first_kept, target - overhead, ceiling - overhead
+        )
+        pinned = {call: why for call, why in pinned.items() if call not in folding.released}
+    return Brief(history, facts, options, goal, pinned, target, ceiling, folding)
+
+
+def _grown(target: int, trigger: int, overhead: int, newest: int, share: float) -> int:
+    """A loop's target, with room made for overhead past its share, so that it crowds nothing out.
+
+    The history then keeps the same part of all that is left under the trigger.
+    """
+    allowed = target * share
+    is_usual = newest <= min(_USUAL_ROUND_TOKENS, target * 0.9)
+    if overhead - newest * is_usual <= allowed:
+        return target
+    left = max(trigger - overhead, 0)
+    return min(overhead + int((target - allowed) * left / (trigger - allowed)), trigger)
+
+
+def _is_pinned(step: Step, pin: Collection[str]) -> bool:
+    names = (step.id, step.call_id, step.name) if isinstance(step, Call) else (step.id,)
+    return any(name == glob or fnmatchcase(name, glob) for glob in pin for name in names)
+
+
+def _pinned_calls(history: History, options: Options) -> dict[Call, str]:
+    pinned = {}
+    for call in history.calls:
+        if call.constraint is Constraint.FIXED:
+            pinned[call] = call.fixed_because
+        elif _is_pinned(call, options.pin):
+            pinned[call] = PINNED
+        # A result that came late is as new as the round that it came in.
+        elif history.message_rounds[call.result_message] > history.rounds - options.keep_rounds:
+            pinned[call] = RECENT
+        elif is_user_speaking(call):
+            pinned[call] = SPOKEN
+    return pinned
+
+
+def _overhead(history: History, facts: Facts, pinned: dict[Call, str], keep_rounds: int) -> int:
+    """What not even folding can cut: the system's text, pinned calls, the latest words."""
+    texts = (step for step in history.steps if isinstance(step, Text))
+    return (
+        history.preamble_tokens
+        + sum(call.tokens for call, reason in pinned.items() if reason != SPOKEN)
+        + sum(
+            text.tokens
+            for text in texts
+            if text.role not in ("user", "assistant")
+            or text.round > history.rounds - keep_rounds
+            or (text in facts.prompts and facts.turns[text] == facts.last_turn)
+        )
+    )
+
+
+def target_for_share(
+    history: History, older: list[Call], keep: float, overhead: int | None = None
+) -> int:
+    """The size with that share of the older calls; or, given the `overhead`, of all but that."""
+    if keep == 1 or not (older or overhead is not None):
+        return history.tokens
+    # Thinking that has to go anyway is not room for more tool traffic.
+    size = history.tokens - voided_thinking(history, older)
+    shrinking = sum(call.tokens for call in older) if overhead is None else size - overhead
+    return size - shrinking + int(shrinking * keep)
+
+
+def voided_thinking(history: History, older: list[Call]) -> int:
+    """The tokens of thinking that go if the first of these calls is edited."""
+    if not (older and history.strips_thinking):
+        return 0
+    return sum(size for i, size in history.thinking_tokens.items() if i > older[0].result_message)

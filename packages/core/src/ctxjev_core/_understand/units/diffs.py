@@ -1,0 +1,46 @@
+"""Diffs and patches: whole hunks under their file, and never one side of a change alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ctxjev_core._understand.units.region import Region, Source, Span
+
+_FILE = re.compile(
+    r"\ndiff --(?:git|cc) .*|\n\*\*\* (?:Add|Update|Delete) File: .*|\n--- .*\n\+\+\+ .*"
+)
+_HUNK = re.compile(r"\n@@.*(?:\n(?!--- .*\n\+\+\+ )(?:[ +\\-].*|(?=\n[ +-])))*")
+_CHANGE = re.compile(r"(?:\n-.*)+(?:\n\\.*)?(?:\n\+.*)*")
+_COMMIT = re.compile(r"\ncommit [0-9a-f]{40}.*")
+_WHOLE_HUNK_CHARS = 3000
+
+
+def split(source: Source) -> Iterator[Region]:
+    padded = source.padded
+    if "\n@@" not in padded and "\n*** " not in padded and "\ndiff --" not in padded:
+        return
+    for pattern in (_FILE, _COMMIT):
+        headers = _headers(pattern, padded)
+        ends = [*(start for start, _ in headers[1:]), len(source.text)]
+        yield from (Region(header[0], end, (header,)) for header, end in zip(headers, ends))
+    for hunk in _HUNK.finditer(padded):
+        start, end = hunk.start(), hunk.end() - 1
+        if end - start <= _WHOLE_HUNK_CHARS:
+            yield Region(start, end, whole=True)
+            continue
+        yield Region(start, end, ((start, source.text.index("\n", start)),))
+        changes = _CHANGE.finditer(padded, start, end + 1)
+        yield from (Region(change.start(), change.end() - 1, whole=True) for change in changes)
+
+
+def _headers(pattern: re.Pattern[str], padded: str) -> list[Span]:
+    """Git names a file twice, and the first is enough."""
+    headers: list[Span] = []
+    awaits_second = False
+    for found in pattern.finditer(padded):
+        is_second = found[0].startswith("\n---")
+        if not (is_second and awaits_second):
+            headers.append((found.start(), found.end() - 1))
+        awaits_second = found[0].startswith("\ndiff")
+    return headers

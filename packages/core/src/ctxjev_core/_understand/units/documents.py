@@ -1,0 +1,72 @@
+"""Documents, search results and web pages: a passage comes with its headings and its source."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ctxjev_core._understand.units.region import Region, Source, Span
+
+_PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".markdown")
+_HEADING = re.compile(r"\n[ \t]*(#{2,6}) \S.*|\n(#) \S.*")
+_SUBHEADING = re.compile(r"\n[ \t]*(#{2,6}) \S.*")
+_ESCAPED_HEADING = re.compile(r"(?<=\\n)(#{1,6}) [^\\\n]{1,200}")
+_HTML_HEADING = re.compile(r"<(?:h([1-6])|title)\b[^<>]{0,300}>.{0,300}?</(?:h[1-6]|title)>")
+_UNDERLINED = re.compile(r"\n\w.{0,100}\n(?:={3,}|-{3,})(?=\n)")
+_SOURCE_LINE = (
+    r"\n(?:(?:- )?(?:Page )?(?i:title|url|link|source|address): \S.*"
+    r"|\[?[0-9]{1,3}[.)\]] .{0,200}(?:\n[ \t]*)?https?://.*)"
+)
+# A result's own lines, or what a shell prints between the outputs of several files or commands.
+_SOURCE = re.compile(
+    rf"(?:{_SOURCE_LINE}){{1,3}}|\n(?:==> .* <==|(?:={{3,}}|-{{3}}) \S.* [=-]{{3,}})"
+)
+_HTML_BLOCK = re.compile(r"<(?:p|li|tr|div|section|article)\b")
+_HTML_NOISE = re.compile(r"<(script|style|svg)\b.*?(?:</\1>|\Z)", re.DOTALL)
+
+
+def split(source: Source) -> Iterator[Region]:
+    """A heading holds until the next one of its level or above. A source is above them all.
+
+    A line with one # may be a comment, so it ends no deeper heading.
+    """
+    headings = sorted(_headings(source))
+    yield from _sections([each for each in headings if each[1] <= 1], len(source.text))
+    yield from _sections([each for each in headings if each[1] != 1], len(source.text))
+    if _is_web_page(source):
+        text = source.text
+        yield from (Region(*found.span(), noise=True) for found in _HTML_NOISE.finditer(text))
+        yield from (Region(at.start(), at.start()) for at in _HTML_BLOCK.finditer(text))
+
+
+def _sections(headings: list[tuple[Span, int]], end: int) -> Iterator[Region]:
+    holding: list[tuple[Span, int]] = []
+    for span, level in headings:
+        while holding and holding[-1][1] >= level:
+            heading = holding.pop()[0]
+            yield Region(heading[0], span[0], (heading,))
+        holding.append((span, level))
+    yield from (Region(heading[0], end, (heading,)) for heading, _ in holding)
+
+
+def _headings(source: Source) -> Iterator[tuple[Span, int]]:
+    text, padded = source.text, source.padded
+    is_code = source.origin == "file" and not source.path.endswith(_PROSE_SUFFIXES)
+    if "# " in text:  # in code, a single # opens a comment
+        is_markdown = not is_code and (source.origin != "shell" or "\n## " in padded)
+        for found in (_HEADING if is_markdown else _SUBHEADING).finditer(padded):
+            yield (found.start(), found.end() - 1), len(found[found.lastindex or 1])
+        if not is_code and "\\n#" in text:
+            yield from ((found.span(), len(found[1])) for found in _ESCAPED_HEADING.finditer(text))
+    if not is_code and ("\n===" in text or "\n---" in text):
+        yield from (((f.start(), f.end() - 1), 1) for f in _UNDERLINED.finditer(padded))
+    if "://" in text or "== " in text or "=> " in text or " ---" in text:
+        for found in _SOURCE.finditer(padded):
+            if found[0].startswith(("\n==", "\n---")) or (not is_code and "://" in found[0]):
+                yield (found.start(), found.end() - 1), int("://" not in found[0])
+    if _is_web_page(source):
+        yield from ((f.span(), int(f[1] or 0)) for f in _HTML_HEADING.finditer(text))
+
+
+def _is_web_page(source: Source) -> bool:
+    return source.origin in ("shell", "other") and "</" in source.text

@@ -1,0 +1,42 @@
+"""Fenced text, in backticks or in a tag, comes with both of its fences."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ctxjev_core._understand.units.region import Region, Source
+
+_BACKTICKS = re.compile(r"\n {0,4}(`{3,}|~{3,})(.*)")
+_TAG = re.compile(
+    r"\n<([A-Za-z][\w:-]{0,60})(?: [^<>\n]{0,300})?>|</([A-Za-z][\w:-]{0,60})>(?=\n|\Z)"
+)
+_MARKERS = re.compile(r"\n[<\[=-]{2,} ?(BEGIN|START|END)\b.{0,80}")
+
+
+def split(source: Source) -> Iterator[Region]:
+    padded = source.padded
+    if "```" in padded or "~~~" in padded:
+        opening = None
+        for found in _BACKTICKS.finditer(padded):
+            if opening is None:
+                opening = found
+            elif found[1].startswith(opening[1]) and not found[2].strip():
+                yield _between(opening, found)
+                opening = None
+    if "\n<" in padded:
+        opened: dict[str, list[re.Match[str]]] = {}
+        for found in _TAG.finditer(padded):
+            if found[1]:
+                opened.setdefault(found[1], []).append(found)
+            elif waiting := opened.get(found[2]):
+                yield _between(waiting.pop(), found)
+    if "END" in padded:
+        markers = list(_MARKERS.finditer(padded))
+        pairs = zip(markers, markers[1:])
+        yield from (_between(a, b) for a, b in pairs if a[1] != "END" and b[1] == "END")
+
+
+def _between(opening: re.Match[str], closing: re.Match[str]) -> Region:
+    last = closing.start() - (closing[0][0] != "\n"), closing.end() - 1
+    return Region(opening.start(), last[1], ((opening.start(), opening.end() - 1), last))
