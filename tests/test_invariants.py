@@ -56,9 +56,10 @@ def test_one_pass_is_valid_and_loses_nothing(render, script, keep, options):
 @seeded
 @given(scripts(), shares, settings_of_a_pass)
 def test_a_second_pass_to_the_same_target_changes_nothing(render, script, keep, options):
-    first = compact_messages(render(script), keep=keep, **options)
+    target = compact_messages(render(script), keep=keep, **options).target_tokens
+    first = compact_messages(render(script), target_tokens=target, **options)
 
-    second = compact_messages(first.messages, target_tokens=first.target_tokens, **options)
+    second = compact_messages(first.messages, target_tokens=target, **options)
 
     assert second.messages == first.messages
     assert second.tokens_before == first.tokens_after

@@ -266,7 +266,7 @@ def test_a_report_of_work_does_not_outlive_its_call(render):
 @pytest.mark.parametrize("keep", [0, 0.2, 0.6])
 def test_no_marker_gets_into_an_argument_that_a_model_might_copy(render, keep):
     content = lines("module", 110)
-    script = [*session(Reply("Writing.", write("a.py", content)), later=1), "Write a.py again."]
+    script = [*session(Reply("Writing.", write("a.py", content)), later=9), "Write a.py again."]
 
     arguments = calls_in(checked(render(script), keep=keep).messages)["call_0"].arguments
 
