@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from ctxjev_cli.main import cli
+from ctxjev_core import compact_messages
 from ctxjev_core.archive import Archive
 from ctxjev_core.errors import OptionError, RecallError
 from ctxjev_core.transcripts import load_transcript
@@ -229,6 +230,39 @@ def test_recall_refuses_a_bad_range(lines, cut_ids):
 def test_recall_says_where_it_looked(cut_ids, tmp_path):
     with pytest.raises(RecallError, match=re.escape(f"no cut {cut_ids[0]} in {tmp_path}")):
         ctxjev("recall", cut_ids[0], "--archive", tmp_path)
+
+
+@pytest.mark.parametrize("render", [claude_code_log, codex_rollout])
+def test_with_fold_old_conversation_goes_too_and_the_copy_is_what_the_report_says(render, tmp_path):
+    turns = (
+        (f"Look at part {n}.", Reply(read(f"{n}.py", lines(f"p{n}"))), Reply(lines(f"said{n}")))
+        for n in range(30)
+    )
+    log = saved(tmp_path / "a.jsonl", jsonl(render([step for turn in turns for step in turn])))
+    plain, folded = (
+        json.loads(ctxjev("compact", log, "--target-tokens", 12_000, "--json", *flags).stdout)
+        for flags in ([], ["--fold"])
+    )
+
+    assert (plain["overBudget"], folded["overBudget"]) == (True, False)
+    copy = load_transcript(folded["out"]).messages
+    assert compact_messages(copy, keep=1).tokens_before == folded["tokensAfter"]
+    assert "was folded" in ctxjev("compact", log, "--target-tokens", 12_000, "--fold").stderr
+
+
+def test_a_result_that_was_shortened_earlier_is_not_called_whole(history):
+    first = ctxjev("compact", history)
+    second = ctxjev("compact", "-", "--keep", 1, stdin=first.stdout)
+
+    counts = [re.search(r"(\d+) whole, (\d+) shortened", run.stderr) for run in (first, second)]
+    assert counts[0].groups() == counts[1].groups()
+    assert int(counts[1][2])
+
+
+def test_a_pin_can_be_a_glob(history):
+    report = json.loads(ctxjev("compact", history, "--keep", 0, "--pin", "Re*", "--json").stdout)
+
+    assert {row["action"] for row in report["decisions"] if row["toolName"] == "Read"} == {"keep"}
 
 
 def test_a_pin_that_matches_no_call_is_an_error(history):

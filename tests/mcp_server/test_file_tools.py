@@ -86,6 +86,18 @@ def test_compact_writes_a_new_copy_each_time_and_recall_gives_back_a_cut(server,
     assert server.reply("recall", id=cut, grep="ITEM_7 ")["text"].startswith("8:")
 
 
+def test_fold_meets_a_target_that_the_text_alone_would_pass(server, project):
+    turns = ((f"Explain part {n}.", Reply(lines(f"said{n}"))) for n in range(30))
+    saved(project / "talk.json", json.dumps(anthropic([s for t in turns for s in t])).encode())
+
+    replies = [
+        server.reply("compact_transcript", path="talk.json", targetTokens=12_000, fold=fold)
+        for fold in (False, True)
+    ]
+
+    assert [reply["overBudget"] for reply in replies] == [True, False]
+
+
 def test_nothing_is_written_when_nothing_is_cut(server, project):
     saved(project / "small/run.json")
 

@@ -41,9 +41,8 @@ def refuse_overwriting(file: Path, *, out: Path | None = None, html: Path | None
             raise OptionError(f"{name} is the input, which is never overwritten")
     for kind, path in outputs.items():
         refuse_session_log(path)
-        if file_identity(path) not in (None, file_identity(sys.stdout)) and not _is_like(
-            kind, path
-        ):
+        is_replaced = file_identity(path) not in (None, file_identity(sys.stdout))
+        if is_replaced and not _is_like(kind, path):
             raise OptionError(f"{path} exists and is not {kind}, so it is not overwritten")
 
 

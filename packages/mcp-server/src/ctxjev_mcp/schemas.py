@@ -85,6 +85,7 @@ class CompactArguments(Arguments):
     scorer: ScorerName = "reuse"
     target_tokens: int | None = Field(None, ge=0, description="The size to fit.")
     keep: Share | None = Field(None, description="Or the share of older tool traffic to keep: 0.2.")
+    fold: bool = Field(False, description="Archive old conversation too, where it takes the room.")
 
 
 class Reply(BaseModel):

@@ -70,9 +70,9 @@ class Tools:
 
     def compact_transcript(self, given: schemas.CompactArguments) -> schemas.CompactReply:
         """Write a compacted copy of a transcript file, by default this project's latest session:
-        all text stays, older tool output shrinks to verbatim passages, and every cut can be
-        recalled. A session log becomes a new session to resume. The original, and your current
-        context, do not change."""
+        older tool output shrinks to verbatim passages, text stays unless fold is set, and every
+        cut can be recalled. A session log becomes a new session to resume. The original, and your
+        current context, do not change."""
         scorer = self._file_scorer(given.scorer)
         transcript = load_transcript(self._project.transcript(given.path))
         options = given.model_dump(exclude={"path", "scorer"})

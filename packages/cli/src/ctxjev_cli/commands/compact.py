@@ -33,6 +33,7 @@ from ctxjev_core.errors import OptionError
     metavar="SHARE",
     help="The share of the older tool traffic to keep.  [default: 0.2]",
 )
+@click.option("--fold", is_flag=True, help="Archive old conversation too, where it takes the room.")
 @click.option("--goal", help="What the agent is after.  [default: the first and latest requests]")
 @scorer_options(default="reuse", keep_threshold=True)
 @click.option(
@@ -44,7 +45,7 @@ from ctxjev_core.errors import OptionError
     help="How many of the latest model responses stay untouched, with their results.",
 )
 @click.option(
-    "--pin", multiple=True, metavar="NAME", help="A call id, tool name or glob to leave whole."
+    "--pin", multiple=True, metavar="NAME", help="An id, tool name or glob to leave whole."
 )
 @click.option("--model", help="The model that will read it.  [default: the one in SESSION]")
 @click.option(
@@ -110,9 +111,11 @@ def compact(
 
 def _refuse_unmatched(pins: Sequence[str], result: CompactResult) -> None:
     """A mistyped pin would let go of the very call that it was meant to keep."""
-    calls = [decision for decision in result.decisions if decision.role == "tool"]
-    ids = {name for call in calls for name in (call.entry_id, call.entry_id.removeprefix("tool:"))}
-    names = ids | {call.tool_name for call in calls if call.tool_name}
+    ids = [decision.entry_id for decision in result.decisions]
+    tools = (decision.tool_name for decision in result.decisions if decision.tool_name)
+    names = {*ids, *(name.removeprefix("tool:") for name in ids), *tools}
     for pin in pins:
         if pin not in names and not any(fnmatchcase(name, pin) for name in names):
-            raise OptionError(f"--pin {pin} is not the id or the tool of any call here")
+            raise OptionError(
+                f"--pin {pin} is not the id of any entry, or the name of any tool here"
+            )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -43,23 +42,32 @@ def lines(
     transcript: Transcript, result: CompactResult, saved: dict[str, Any], *, dry_run: bool
 ) -> Iterator[str]:
     calls = [decision for decision in result.decisions if decision.role == "tool"]
-    actions = Counter(decision.action for decision in calls)
+    texts = [decision for decision in result.decisions if decision.role != "tool"]
     before, after = result.tokens_before, result.tokens_after
     yield click.style(
         f"{before:,} → {after:,} tokens ({1 - after / max(before, 1):.0%} smaller), "
         f"target {result.target_tokens:,}",
         bold=True,
     )
-    yield (
-        f"{transcript.host or result.format}, scored by {result.scorer}. "
-        f"Of {len(calls):,} tool calls: {actions['keep']:,} whole, "
-        f"{actions['summarize']:,} shortened, {actions['drop']:,} dropped."
-    )
+    kind = transcript.host or result.format
+    yield f"{kind}, scored by {result.scorer}. {_fates(calls, 'tool calls')}"
+    if any(decision.action != "keep" for decision in texts):
+        yield f"Old conversation was folded. {_fates(texts, 'texts')}"
     yield from _by_tool(result)
     yield from _size_table("By file", by_file(result)[:_ROWS])
-    yield from _listing(result.decisions) if dry_run else _largest(calls)
+    yield from _listing(result.decisions) if dry_run else _largest(result.decisions)
     yield ""
     yield from map(harmless, _closing(transcript, result, saved, dry_run))
+
+
+def _fates(decisions: Sequence[Decision], noun: str) -> str:
+    """What an earlier compaction shortened is not whole, though this one left it alone."""
+    staying = [each for each in decisions if each.action != "drop"]
+    shortened = sum(each.action != "keep" or each.is_excerpt for each in staying)
+    return (
+        f"Of {len(decisions):,} {noun}: {len(staying) - shortened:,} whole, "
+        f"{shortened:,} shortened, {len(decisions) - len(staying):,} dropped."
+    )
 
 
 def _size_table(title: str, rows: Sequence[tuple[Any, ...]], *more_headings: str) -> list[str]:
@@ -78,8 +86,8 @@ def _by_tool(result: CompactResult) -> list[str]:
     return _size_table("By tool", [*rows, outside_calls(result)])
 
 
-def _largest(calls: list[Decision]) -> list[str]:
-    cuts = [decision for decision in calls if decision.action != "keep"]
+def _largest(decisions: Sequence[Decision]) -> list[str]:
+    cuts = [decision for decision in decisions if decision.action != "keep"]
     cuts.sort(key=lambda decision: decision.tokens_after - decision.tokens_before)
     rows = [(_title(cut), cut.tokens_before, cut.tokens_after, cut.reason) for cut in cuts[:_ROWS]]
     return _size_table("Largest cuts", rows, "why")
@@ -88,7 +96,7 @@ def _largest(calls: list[Decision]) -> list[str]:
 def _listing(decisions: Sequence[Decision]) -> Iterator[str]:
     rows = [("Entry", "action", "before", "after", "why")] + [
         (
-            _short(each.entry_id if each.role == "tool" else f"{each.entry_id} {each.role}"),
+            _short(each.entry_id if each.role == "tool" else _title(each)),
             each.action,
             f"{each.tokens_before:,}",
             f"{each.tokens_after:,}",
@@ -105,6 +113,8 @@ def _listing(decisions: Sequence[Decision]) -> Iterator[str]:
 
 
 def _title(decision: Decision) -> str:
+    if decision.role != "tool":
+        return f"{decision.entry_id} {decision.role}"
     name = printable(decision.tool_name or "tool")[:20]
     return f"{name} {_short(decision.subject, _SUBJECT_CHARS - len(name) - 1)}"
 
