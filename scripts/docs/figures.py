@@ -164,6 +164,20 @@ def features() -> str:
     return table(("Feature", "Through", "20k tokens", "150k", "1.5M"), shown)
 
 
+def search() -> str:
+    saved = load("search")
+    library, *plugins = (
+        [q["seconds"] for q in each.values()] for each in saved["timings"].values()
+    )
+    cold = [seconds for plugin in plugins for seconds in plugin]
+    return (
+        f"Over {saved['cutTokens'] / 1e6:.0f}M tokens of cuts on a local disk, a search takes "
+        f"{min(library):.2f} to {max(library):.2f} s, or {min(cold):.2f} to {max(cold):.2f} s as "
+        f"the plugin's process, on {saved['machine']['cores']} cores. One query found "
+        f"{saved['found']} of {saved['facts']} names and lines (`nox -s bench -- search`)."
+    )
+
+
 def masking() -> str:
     saved = load("masking")
     masked, secret = saved["masked"], saved["secretLines"]
@@ -221,5 +235,16 @@ def checks() -> str:
 
 PARTS = {
     part.__name__.replace("_", " "): part
-    for part in (headline, runs, retention, cost, speed_targets, peers, features, masking, checks)
+    for part in (
+        headline,
+        runs,
+        retention,
+        cost,
+        speed_targets,
+        peers,
+        features,
+        search,
+        masking,
+        checks,
+    )
 }

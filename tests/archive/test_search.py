@@ -4,6 +4,8 @@ import json
 import re
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from ctxjev_core import Compactor, compact_messages, estimate_tokens
 from ctxjev_core._history import lists
@@ -146,7 +148,18 @@ def test_a_path_gives_the_latest_text_of_the_file_first(path):
     for count, latest in enumerate(["first = 1", "second = 2", "third", "fourth", "fifth"], 1):
         found = passages([listed(*steps[:count]), *noise], path)
         assert latest in found[0].partition("\n")[2]
-        assert found[count - 1].endswith("first = 1")
+        assert any(text.endswith("first = 1") for text in found[:count])
+
+
+@pytest.mark.parametrize("reads_first", [True, False])
+def test_the_latest_text_is_told_by_its_lines_where_reads_and_edits_are_listed_apart(reads_first):
+    file = {"file_path": "pay.py"}
+    change = listed(row("Edit", file | {"old_string": "limit = 1", "new_string": "limit = 2"}))
+    before, after = (row("Read", file, output=f"import os\nlimit = {n}") for n in (1, 2))
+
+    for reads, latest in (([before], "new_string: limit = 2"), ([before, after], "os\nlimit = 2")):
+        scope = [listed(*reads), change] if reads_first else [change, listed(*reads)]
+        assert latest in passages(scope, "pay.py")[0]
 
 
 def test_the_arguments_of_a_call_that_went_are_found_as_they_were_written():
@@ -197,6 +210,22 @@ def test_a_damaged_cut_is_not_quoted_and_a_deleted_one_is_owned_up_to():
 
     assert [text.split("\n")[1] for text in passages(scope, "needle")] == ["needle three"]
     assert "no longer in the archive: 1." in ask(scope, "needle")
+
+
+ODD_TEXT = st.text(st.sampled_from([*'aA_ß İ{}[]"\\/.\n\t1→漢', "\ud83d"]), max_size=30)
+
+
+@settings(
+    suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None, max_examples=60
+)
+@given(ODD_TEXT, ODD_TEXT, st.integers(1, 60))
+def test_any_query_on_any_text_gets_an_answer_that_can_be_sent(text, query, repeats):
+    odd = row(text, {"file_path": query, text: text}, output=(text + query) * repeats)
+    scope = [listed(odd, f"x {{{query}}} [ctxjev: ok]"), odd]
+
+    for arguments in ({"query": query}, {"id": odd[-20:-1], "grep": query}):
+        answer = tool.answer(Archive(), scope, arguments).encode()
+        assert not (query.strip() and answer.startswith(b"Error"))
 
 
 def test_an_answer_fits_the_room_that_it_is_given():

@@ -77,6 +77,13 @@ def test_a_fork_inherits_by_the_digest_which_no_tool_or_model_can_stand_in_for(s
     assert "E4815" not in search("E4815", session_id="other", api=copies)
 
 
+def test_search_is_offered_only_where_the_mod_has_given_the_tool(summarize, engine):
+    assert "recall" not in summarize(WORK)
+
+    engine("compact", compaction([user(GOAL)]))
+    assert "recall tool a query" in summarize(WORK)
+
+
 def test_the_digest_comes_though_the_history_cannot_be_archived(summarize, status, home):
     (home / ".claude/ctxjev").mkdir(parents=True)
     (home / ".claude/ctxjev/cuts").touch()

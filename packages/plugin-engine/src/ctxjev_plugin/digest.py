@@ -57,7 +57,7 @@ def after_compaction(event: Event) -> Json:
     run = event.last_run()
     if run is None or run.stage not in ("replaced", "digested"):
         return {}
-    answer = _handed_back(run, losses.summary_lines(event))
+    answer = _handed_back(run, losses.summary_lines(event, recallable=run.reason != NO_MOD))
     run.stage, run.digest = "reported", ""
     event.save(run)
     return answer

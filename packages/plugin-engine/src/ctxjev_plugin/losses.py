@@ -16,6 +16,7 @@ from ctxjev_plugin.state import Losses, Run
 if TYPE_CHECKING:
     from ctxjev_core.transcripts import Transcript
 
+_ARCHIVED = "ctxjev has archived the conversation before the summary."
 _HINT = "To find anything from before the summary, give ctxjev's recall tool a query."
 
 
@@ -43,9 +44,11 @@ def put_away(event: Event, log: Transcript) -> None:
     event.session.save_losses(Losses(listing, sessions.session_scope([], listing)), event.agent_id)
 
 
-def summary_lines(event: Event) -> str:
+def summary_lines(event: Event, *, recallable: bool) -> str:
     """What follows each compaction once there has been a summary. A fork inherits only this."""
-    return _lines(listing) if (listing := _summarized(event)) else ""
+    if not (listing := _summarized(event)):
+        return ""
+    return _lines(listing) if recallable else f"{_ARCHIVED}\n{sessions.summary_note(listing)}"
 
 
 def put_away_for_codex(messages: list[Json]) -> str:

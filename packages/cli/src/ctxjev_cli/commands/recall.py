@@ -30,9 +30,7 @@ def recall(
             raise RecallError(f"this cut is an image: {way}")
         emit(content)
         return
-    text = select_lines(
-        content, grep=grep, lines=lines, first_line=first_line_of(cut_id, content) or 1
-    )
+    text = select_lines(content, grep=grep, lines=lines, first_line=first_line_of(cut_id, content))
     if (grep or lines) and not text:
         raise RecallError(f"no line of {cut_id} matches")
     if (grep or lines or sys.stdout.isatty()) and not text.endswith("\n"):

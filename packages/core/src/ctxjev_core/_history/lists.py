@@ -33,12 +33,19 @@ class Row(NamedTuple):
 
     @property
     def arguments(self) -> dict[str, Any]:
-        arguments: dict[str, Any] = json.loads(self.arguments_json)
+        try:
+            arguments: dict[str, Any] = json.loads(self.arguments_json)
+        except (
+            RecursionError,
+            ValueError,
+        ):  # an output below a row of release 0.1 can pass for one
+            return {}
         return arguments
 
 
 def row(tool: str, arguments: dict[str, Any], note: Note) -> str:
-    return f"{' '.join(tool.split())} {to_json(arguments)} {note.render(recallable=False)}"
+    name = " ".join(tool.replace("{", "(").split())
+    return f"{name} {to_json(arguments)} {note.render(recallable=False)}"
 
 
 def link(listing: str) -> str:

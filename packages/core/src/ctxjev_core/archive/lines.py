@@ -17,10 +17,10 @@ _CONTEXT_CHARS = 200
 _RECORD_CHARS = 1200
 
 
-def line_numbers(rows: Sequence[str], first_line: int = 1) -> Sequence[int]:
+def line_numbers(rows: Sequence[str], first_line: int | None = None) -> Sequence[int]:
     """Each line's number, as the gap markers give it.
 
-    A numbered view of a file goes by its own numbers, and a line above or below those has 0.
+    A numbered view of a file goes by its own numbers. A line that is not the file's has 0.
     """
     shown = [int(found[1]) if found else 0 for found in map(_GUTTER.match, rows)]
     numbers = list(filter(None, shown))
@@ -30,11 +30,12 @@ def line_numbers(rows: Sequence[str], first_line: int = 1) -> Sequence[int]:
         and 2 * in_order >= len(numbers) - 1
         and len(rows) - len(numbers) <= max(len(numbers), _LINES_AROUND_A_VIEW)
     )
-    return shown if is_view else range(first_line, first_line + len(rows))
+    first = 1 if first_line is None else first_line
+    return shown if is_view else [max(number, 0) for number in range(first, first + len(rows))]
 
 
 def select_lines(
-    text: str, *, grep: str | None = None, lines: str | None = None, first_line: int = 1
+    text: str, *, grep: str | None = None, lines: str | None = None, first_line: int | None = None
 ) -> str:
     """The lines in the range `A:B` (inclusive) that hold `grep`, in any case.
 

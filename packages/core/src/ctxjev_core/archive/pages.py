@@ -19,12 +19,12 @@ _MOST_CHARS_PER_TOKEN = 6
 def page_of_cut(
     cut_id: str, text: str, grep: str | None, lines: str | None, page: int, max_tokens: int | None
 ) -> str:
-    first_line = first_line_of(cut_id, text) or 1
+    first_line = first_line_of(cut_id, text)
     if chosen := select_lines(text, grep=grep, lines=lines, first_line=first_line):
         return page_of(chosen, page, max_tokens)
     if not lines:
         return "No line matches."
-    numbers = list(filter(None, line_numbers(text.split("\n"), first_line)))
+    numbers = list(filter(None, line_numbers(text.split("\n"), first_line))) or [0]
     return f"No line matches. This cut has lines {min(numbers)}:{max(numbers)}."
 
 

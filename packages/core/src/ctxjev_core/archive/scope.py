@@ -15,7 +15,7 @@ from ctxjev_core._history.cuts import first_line_of
 from ctxjev_core._history.lists import Row
 from ctxjev_core._history.notes import AFTER, LIST, TEXT, Note, named_in, split_note, split_text
 from ctxjev_core._history.steps import Call, History, Step
-from ctxjev_core._support.text import clip
+from ctxjev_core._support.text import as_text, clip
 from ctxjev_core.archive.archive import Archive
 from ctxjev_core.archive.layout import decoded
 
@@ -33,14 +33,17 @@ def scope_of(messages: Messages) -> list[str]:
     An id that is merely mentioned does not count, or any conversation could ask for any cut.
     """
     scope: list[str] = []
+    unplaced: list[str] = []
     for step, named in groupby(named_in(history_of(messages)), key=lambda named: named.step):
         cuts = tuple((each.name, each.id) for each in named if each.name != LIST)
         if isinstance(step, Call) and (note := split_note(step)[0]):
             row = lists.row(step.name, _subject(step), Note(note.outcome, note.stale, cuts))
+            unplaced += [lists.link(note.listing)] if note.listing else []
         else:
             row = lists.row(lists.CONVERSATION, {}, Note("returned", "", cuts))
         scope += around(step, row if cuts else "")
-    return scope
+    # Such a list has calls from all over the history, and most are older than those that stayed.
+    return list(dict.fromkeys([*unplaced, *scope]))
 
 
 def history_of(messages: Messages) -> History:
@@ -63,11 +66,12 @@ def around(step: Step, row: str) -> list[str]:
 
 def _subject(call: Call) -> dict[str, Any]:
     """Enough of the arguments to say which call it was."""
-    texts = {
-        str(key): " ".join(map(str, value)) if isinstance(value, list) else str(value)
-        for key, value in call.arguments.items()
-    }
-    return {key: clip(text, _ARGUMENT_CHARS) for key, text in texts.items()}
+    return {str(key): _brief(value) for key, value in call.arguments.items()}
+
+
+def _brief(value: Any) -> Any:
+    text = as_text(value)
+    return value if len(text) <= _ARGUMENT_CHARS else clip(text, _ARGUMENT_CHARS)
 
 
 def rows_of(scope: Scope) -> list[Row]:
@@ -94,7 +98,7 @@ def branches(archive: Archive, scope: Scope) -> Iterator[tuple[str, bytes, list[
         seen.update(wanted)
         level = []
         for cut_id, data in archive.texts(wanted).items():
-            if first_line_of(cut_id, data) and (text := decoded(data)):
+            if first_line_of(cut_id, data) is not None and (text := decoded(data)):
                 rows = list(lists.rows_in(text)) if wanted[cut_id] == LIST else _notes_on(text)
                 level += rows
                 yield cut_id, data, rows

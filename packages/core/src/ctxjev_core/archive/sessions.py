@@ -4,7 +4,7 @@ A summary takes every note with it. So a plugin first archives the whole history
 the digest that follows names that list. The name then travels with the conversation, into its
 resumes, forks and copies:
 
-    [ctxjev: before the summary; recall list ID]
+    [ctxjev: before the summary; list ID]
 
 It is not tied to an owner, so it counts only in one user's own archive.
 """
@@ -28,7 +28,7 @@ from ctxjev_core._history.notes import (
     split_text,
 )
 from ctxjev_core._history.steps import Call, Step
-from ctxjev_core._support.text import as_text
+from ctxjev_core._support.text import as_text, clip
 from ctxjev_core.archive.archive import Archive
 from ctxjev_core.archive.folder_store import FolderStore
 from ctxjev_core.archive.layout import SUFFIXES
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from ctxjev_core._formats import Messages
     from ctxjev_core.transcripts import Transcript
 
-_OPENING = "[ctxjev: before the summary; recall list "
+_OPENING = "[ctxjev: before the summary; list "
 _SUMMARY_NOTE = re.compile(rf"^{re.escape(_OPENING)}({CUT_ID.pattern})\]$", re.MULTILINE)
 _CUT_NAME = re.compile(r"(?!(?:list|output|image[0-9]*)$)[\w.-]{1,40}")
 _HOOK_TEXT = "hook_additional_context"
@@ -47,7 +47,7 @@ _OWNER = "summary"
 
 
 def summary_note(listing: str) -> str:
-    """It counts only as a line of its own."""
+    """It counts only on a line of its own, and a host puts its own words before a hook's first."""
     return f"{_OPENING}{listing}]"
 
 
@@ -127,9 +127,11 @@ def _row_for(step: Step) -> tuple[str, list[Cut]]:
         if output and OUTPUT not in dict(note.cuts):
             made.append((OUTPUT, cut(output, _OWNER)))
     for name, value in list(arguments.items()):
-        if len(text := as_text(value)) > SHORT_ARGUMENT_CHARS and name not in ("command", "cmd"):
+        if len(text := as_text(value)) > SHORT_ARGUMENT_CHARS:
             made.append((name if _CUT_NAME.fullmatch(name) else TEXT, cut(text, _OWNER)))
             del arguments[name]
+            if name in ("command", "cmd"):  # its start says which call this was
+                arguments[name] = clip(text, SHORT_ARGUMENT_CHARS)
     note = note._replace(cuts=(*note.cuts, *((name, piece.id) for name, piece in made)))
     return lists.row(tool, arguments, note), [piece for _, piece in made]
 

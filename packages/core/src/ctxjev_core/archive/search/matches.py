@@ -19,8 +19,8 @@ _NAME = re.compile(r"\w*[\d_]\w*")
 # These bound the work on a query that matches everywhere.
 _SOURCES = 300
 _MATCHES_IN_A_SOURCE = 100
-_WINDOWS = 3000
-_WORDS = 8
+_WINDOWS = 1500
+_WORDS = 6
 _WINDOW_BYTES = 200
 _ENOUGH = 30
 

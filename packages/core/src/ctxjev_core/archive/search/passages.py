@@ -28,7 +28,7 @@ class Passage(NamedTuple):
     def render(self) -> str | None:
         """`None` if its cut turns out to be damaged."""
         source = self.match.source
-        if not (first_line := first_line_of(source.id, source.data)):
+        if (first_line := first_line_of(source.id, source.data)) is None:
             return None
         numbers = line_numbers(_text(source.data).split("\n"), first_line)
         top = source.data.count(b"\n", 0, self.start)

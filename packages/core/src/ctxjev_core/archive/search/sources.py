@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ctxjev_core._history.cuts import is_recall_tool
 from ctxjev_core._history.lists import Row
-from ctxjev_core._history.notes import LIST
 from ctxjev_core.archive.archive import Archive
 from ctxjev_core.archive.scope import Scope, branches
 
@@ -40,10 +39,12 @@ def lost_in(archive: Archive, scope: Scope, within: str = "") -> Lost:
         calls, below = _newest_first(children, within)
         named = {within: named[within], **below}
     texts.update(archive.texts(named.keys() - texts.keys()))
+    # The recall tool's answers are copies.
+    copies = set(filter(is_recall_tool, {row.tool for row in calls}))
     sources = [
         Source(cut_id, name, row, texts.get(cut_id, b""))
         for cut_id, (name, row) in named.items()
-        if name == LIST or not is_recall_tool(row.tool)  # its answers are copies
+        if row.tool not in copies
     ]
     gone = sum(each.id not in texts and not each.name.startswith("image") for each in sources)
     return Lost(sources, calls, gone)
