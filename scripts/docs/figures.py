@@ -167,13 +167,14 @@ def features() -> str:
 def search() -> str:
     saved = load("search")
     library, *plugins = (
-        [q["seconds"] for q in each.values()] for each in saved["timings"].values()
+        [q["cpuSeconds"] for q in each.values()] for each in saved["timings"].values()
     )
     cold = [seconds for plugin in plugins for seconds in plugin]
     return (
         f"Over {saved['cutTokens'] / 1e6:.0f}M tokens of cuts on a local disk, a search takes "
-        f"{min(library):.2f} to {max(library):.2f} s, or {min(cold):.2f} to {max(cold):.2f} s as "
-        f"the plugin's process, on {saved['machine']['cores']} cores. One query found "
+        f"{min(library):.2f} to {max(library):.2f} s of processor time, or "
+        f"{min(cold):.2f} to {max(cold):.2f} s as "
+        "the plugin's whole process. One query found "
         f"{saved['found']} of {saved['facts']} names and lines (`nox -s bench -- search`)."
     )
 
