@@ -136,6 +136,15 @@ def test_a_project_on_a_disk_that_is_not_there_stops_it(engine, cuts, home):
     assert ORPHAN in names(cuts)
 
 
+def test_a_damaged_note_of_a_place_stops_it_and_the_status_says_so(engine, status, cuts):
+    next((cuts.parent / "transcript-places").iterdir()).write_text("")
+
+    with pytest.raises(SystemExit):
+        engine("sweep", {})
+    assert ORPHAN in names(cuts)
+    assert "No clean-up" in status()
+
+
 def test_the_transcript_of_the_event_counts_before_the_other_hook_has_run(engine, cuts, home):
     engine("sweep", {"transcript_path": saved(home / "elsewhere/saved.jsonl", ORPHAN)})
 

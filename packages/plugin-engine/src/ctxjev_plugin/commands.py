@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from ctxjev_plugin.event import Event, Json
+from ctxjev_plugin.event import Event, Json, describe
 from ctxjev_plugin.state import Run
 from ctxjev_plugin.sweep import missing_places
 from ctxjev_plugin.terminal import one_line
@@ -33,13 +33,24 @@ def _status(event: Event) -> str:
         mode = f"replace the summary, keeping {settings.keep:.0%} of older tool traffic"
     lines = [f"Goal: {goal}", f"Mode: {mode}", f"Scorer: {settings.scorer}"]
     lines.append(f"State: {settings.state_dir}")
-    for file, place in missing_places(event.state).items():
-        lines.append(f"No clean-up while {place} has no session. If it is gone, delete {file}")
+    lines += _obstacles(event)
     run = session.run()
     lines += _report("Last compaction", run) if run else ["", "No compaction yet in this session."]
     if run := session.latest_subagent_run():
         lines += _report("Last compaction of a subagent", run)
     return "\n".join(lines)
+
+
+def _obstacles(event: Event) -> list[str]:
+    """What keeps the sweep from running, which it has no way to say itself."""
+    try:
+        missing = missing_places(event.state).items()
+    except (OSError, ValueError) as error:
+        return [f"No clean-up: {describe(error)}"]
+    return [
+        f"No clean-up while {place} has no session. If it is gone, delete {file}"
+        for file, place in missing
+    ]
 
 
 def _report(title: str, run: Run) -> list[str]:

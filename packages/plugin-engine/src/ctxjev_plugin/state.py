@@ -70,7 +70,8 @@ class State:
     def add_transcript(self, transcript: Path) -> None:
         """Remembers the folder of all projects or, for a session resumed by path, its file."""
         projects = claude_home() / "projects"
-        place = projects if projects in transcript.parents else transcript
+        is_in_projects = projects.resolve() in map(Path.resolve, transcript.parents)
+        place = projects if is_in_projects else transcript
         _write(self._places / f"{file_name(str(place))}.json", str(place))
 
     def transcript_places(self) -> dict[Path, Path]:
