@@ -10,6 +10,8 @@ from ctxjev_core import CtxjevError
     ("adapter", "framework"),
     [
         ("anthropic", "anthropic"),
+        ("google_adk", "google.adk"),
+        ("strands", "strands"),
         ("langchain", "langchain"),
         ("litellm", "litellm"),
         ("openai_agents", "agents"),

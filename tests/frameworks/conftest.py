@@ -10,6 +10,12 @@ from tests.isolation import bare_environment, isolate
 QUIET = {
     "ANTHROPIC_API_KEY": "dummy",
     "OPENAI_API_KEY": "dummy",
+    "GOOGLE_API_KEY": "dummy",
+    "AWS_ACCESS_KEY_ID": "dummy",
+    "AWS_SECRET_ACCESS_KEY": "dummy",
+    "AWS_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "MSWEA_SILENT_STARTUP": "1",
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
     "LANGSMITH_TRACING": "false",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
@@ -31,7 +37,8 @@ from tests.frameworks.model import Model  # noqa: E402
 @pytest.fixture(scope="session")
 def server():
     with Model() as running:
-        os.environ.update(ANTHROPIC_BASE_URL=running.url, OPENAI_BASE_URL=f"{running.url}/v1")
+        names = ("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "AWS_ENDPOINT_URL")
+        os.environ.update(dict.fromkeys(names, running.url), OPENAI_BASE_URL=f"{running.url}/v1")
         yield running
 
 

@@ -1,11 +1,19 @@
 """Thinking as the providers sign it, and the checks that they make when it comes back."""
 
+import base64
 import hashlib
 import json
 
-from tests.request_rules import THINKING, blocks
+from tests.request_rules import THINKING, blocks, format_of, in_common_terms, listed
 
-BINDING_MODELS = ("claude-opus-5-5", "gpt-6.2-sol")
+BINDING_MODELS = ("claude-opus-5-5", "gpt-6.2-sol", "us.anthropic.claude-opus-5-5")
+_JOINT = "++++"  # a signature has to be base64, since some frameworks decode it
+NEEDS_REASONING = ("deepseek-v4-pro", "kimi-k2.6")
+
+
+def in_anthropics_terms(body):
+    is_bedrock = format_of(listed(body)) == "bedrock"
+    return {"model": body["model"], "messages": in_common_terms(body)} if is_bedrock else body
 
 
 def _digest(value):
@@ -24,6 +32,7 @@ def _signed(value):
 
 
 def _pieces(body):
+    body = in_anthropics_terms(body)
     if "input" in body:
         return body["input"]
     return [{**block, "role": m["role"]} for m in body["messages"] for block in blocks(m)]
@@ -38,12 +47,13 @@ def signature(body, pieces=None):
     """Covers all but the thinking before it, and names the thinking just before it."""
     pieces = _pieces(body) if pieces is None else pieces
     seals = list(filter(None, map(_seal_of, pieces)))
+    body = in_anthropics_terms(body)
     tools = sorted(_digest(_signed(tool)) for tool in body.get("tools", ()))
     rest = [piece for piece in pieces if not _seal_of(piece)]
     prefix = _digest(
         [_signed(blocks(body, "system")), body.get("instructions"), tools, _signed(rest)]
     )
-    return f"{prefix}.{seals[-1].partition('.')[0] if seals else ''}"
+    return prefix + _JOINT + (seals[-1].partition(_JOINT)[0] if seals else "")
 
 
 def seals_in(body):
@@ -51,16 +61,34 @@ def seals_in(body):
 
 
 def thinking_problems(body):
-    if body["model"] in BINDING_MODELS:
+    if "gemini" in body["model"]:
+        for call in _first_calls(body):
+            signed = call.get("thoughtSignature") or call.get("extra_content", {}).get(
+                "google", {}
+            ).get("thought_signature", "")
+            if not base64.urlsafe_b64decode(signed + "==").startswith(b"signed"):
+                yield "a step opens with an unsigned call"
+    elif body["model"] in NEEDS_REASONING and format_of(listed(body)) == "chat":
+        if any(m.get("tool_calls") and not m.get("reasoning_content") for m in listed(body)):
+            yield "a call lacks its reasoning"
+    elif format_of(listed(body)) == "chat":
+        return
+    elif body["model"] in BINDING_MODELS:
         pieces = _pieces(body)
         for place, piece in enumerate(pieces):
             if seal := _seal_of(piece):
-                prefix, _, previous = signature(body, pieces[:place]).partition(".")
+                prefix, _, previous = signature(body, pieces[:place]).partition(_JOINT)
                 # Thinking may be removed from the start, but not from the middle.
-                if not seal.startswith(f"{prefix}.{previous}"):
+                if not seal.startswith(prefix + _JOINT + previous):
                     yield "a thinking block is bound to a different conversation"
     elif "claude" in body["model"] and any(b["type"] not in THINKING for b in open_turn(body)[:1]):
         yield "the turn in progress does not open with its thinking"
+
+
+def _first_calls(body):
+    for message in listed(body):
+        parts = [part for part in message.get("parts", ()) if "functionCall" in part]
+        yield from (message.get("tool_calls") or parts)[:1]
 
 
 def open_turn(body):

@@ -3,10 +3,11 @@ import asyncio
 import pytest
 from anthropic import Anthropic, AsyncAnthropic, beta_async_tool, beta_tool
 
-from ctxjev_core import Compactor, CtxjevError
+from ctxjev_core import Compactor
 from ctxjev_core.adapters.anthropic import CompactionMiddleware, tool_runner
 from examples.frameworks.survey import read_module
-from tests.frameworks.model import ANSWER, SECOND_TURN, TRIGGER
+from tests.frameworks.model import ANSWER, SECOND_TURN, TRIGGER, size_of
+from tests.histories import anthropic, session
 
 REQUEST = {"max_tokens": 100, "system": "Be thorough.", "messages": SECOND_TURN}
 
@@ -65,11 +66,19 @@ def test_a_loop_written_by_hand_with_the_sdks_own_objects(in_client, model):
     model.assert_sound_loop()
 
 
-def test_a_thread_on_the_server_is_refused_before_anything_is_sent(model):
-    client = Anthropic(middleware=[CompactionMiddleware(Compactor())])
-    runner = client.beta.messages.tool_runner(model="claude-opus-5-5", tools=[], **REQUEST)
+def test_a_thread_on_the_server_goes_on_with_a_warning(model, caplog):
+    client = Anthropic(middleware=[CompactionMiddleware(Compactor(trigger_tokens=500))])
+    thread = {"extra_body": {"thread": {"type": "create"}}}
 
-    with pytest.raises(CtxjevError, match="thread=False"):
-        runner.until_done()
+    client.messages.create(model="claude-opus-5-5", **REQUEST, **thread)
 
-    assert model.requests == []
+    assert model.requests[0]["messages"] == SECOND_TURN
+    assert "thread=False" in caplog.text
+
+
+def test_a_count_of_tokens_is_of_what_would_be_sent(model):
+    client = Anthropic(middleware=[CompactionMiddleware(Compactor(trigger_tokens=4000))])
+
+    counted = client.messages.count_tokens(model="claude-opus-5-5", messages=anthropic(session()))
+
+    assert counted.input_tokens <= 4000 < size_of(anthropic(session()))

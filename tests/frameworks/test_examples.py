@@ -8,7 +8,18 @@ from tests.frameworks.model import ANSWER
 EXAMPLES = Path(__file__).parents[2] / "examples/frameworks"
 
 
-@pytest.mark.parametrize("name", ["anthropic", "langchain", "openai_agents", "pydantic_ai"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "anthropic",
+        "google_adk",
+        "langchain",
+        "mini_swe_agent",
+        "openai_agents",
+        "pydantic_ai",
+        "strands",
+    ],
+)
 def test_the_example_runs_its_loop(name, model, monkeypatch, capsys):
     monkeypatch.syspath_prepend(EXAMPLES)
 
@@ -17,4 +28,4 @@ def test_the_example_runs_its_loop(name, model, monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert printed.startswith("compacted ")
     assert printed.endswith(f"{ANSWER}\n")
-    model.assert_sound_loop()
+    model.assert_sound_loop(recalls=name != "mini_swe_agent")

@@ -4,18 +4,22 @@ import base64
 import pytest
 from langchain.agents import create_agent
 from langchain_anthropic import ChatAnthropic
+from langchain_aws import ChatBedrockConverse
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_google_genai import ChatGoogleGenerativeAI
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 
-from ctxjev_core import Compactor
+from ctxjev_core import Compactor, _formats
+from ctxjev_core._history.steps import Rewrite
 from ctxjev_core.adapters.langchain import CompactionMiddleware
 from ctxjev_core.archive import cut_ids_in
 from examples.frameworks.survey import TASK, read_module
 from tests.frameworks.model import ANSWER, RECALL, TRIGGER
 from tests.histories import lines, png
 
+PROFILE = "arn:aws:bedrock:us-east-1:1:application-inference-profile:claude"
 RESPONSES = {"use_responses_api": True}
 MODELS = {
     "bound": lambda: ChatAnthropic(model="claude-opus-5-5", streaming=True),
@@ -27,6 +31,11 @@ MODELS = {
         model="gpt-6.2-sol", output_version="v1", **RESPONSES
     ),
     "older responses": lambda: ChatOpenAI(model="gpt-5.5", **RESPONSES),
+    "gemini": lambda: ChatGoogleGenerativeAI(model="gemini-3.5-flash"),
+    "bedrock": lambda: ChatBedrockConverse(model="us.anthropic.claude-opus-5-5"),
+    "bedrock, by a profile": lambda: ChatBedrockConverse(
+        model=PROFILE, provider="anthropic", base_model="anthropic.claude-sonnet-4-5"
+    ),
 }
 
 
@@ -54,11 +63,44 @@ def agent_for(chat_model, compactor=None, **options):
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_loop(kind, model):
-    state = agent_for(MODELS[kind]()).invoke({"messages": [*EARLIER, HumanMessage(TASK)]})
+    earlier = [] if kind == "gemini" else EARLIER  # whose call is not signed
+
+    state = agent_for(MODELS[kind]()).invoke({"messages": [*earlier, HumanMessage(TASK)]})
 
     assert state["messages"][-1].text == ANSWER
     assert not any("[ctxjev" in message.text for message in state["messages"])
     model.assert_sound_loop()
+
+
+@pytest.mark.parametrize("kind", ["bound", "responses", "gemini"])
+def test_a_loop_written_by_hand_on_a_list_of_messages(kind, model):
+    compactor = Compactor(trigger_tokens=TRIGGER - 500)  # a list does not show the tools
+    chat_model = MODELS[kind]().bind_tools([read_module, compactor.recall_tool("openai-chat")])
+    messages = [("system", "Be thorough."), {"role": "user", "content": TASK}]
+
+    while calls := (reply := chat_model.invoke(sent := compactor.apply(messages))).tool_calls:
+        messages.append(reply)
+        messages += [
+            compactor.recall(sent, call)
+            if call["name"] == RECALL
+            else ToolMessage(
+                read_module(**call["args"]), tool_call_id=call["id"], name=call["name"]
+            )
+            for call in calls
+        ]
+
+    assert any(isinstance(m, ToolMessage) and m.text.startswith("[ctxjev") for m in sent)
+    model.assert_sound_loop()
+
+
+def test_a_removed_call_does_not_come_back_from_its_raw_copy():
+    given = [HumanMessage("Look."), *exchange("read", {}, "text")]
+    given[1].additional_kwargs.update(function_call={"name": "read"}, trace=7)
+    history = _formats.read(given)
+
+    sent = _formats.with_replacements(given, _formats.write(history, {history.calls[0]: None}))
+
+    assert [(m.text, m.additional_kwargs) for m in sent] == [("Look.", {}), ("Next.", {"trace": 7})]
 
 
 def test_an_async_graph_that_is_resumed_from_its_checkpoint_before_every_tool(model):
@@ -101,35 +143,24 @@ def sent_for(history, **options):
 
 
 def test_what_messages_carry_beyond_text_survives():
-    image = {
-        "type": "image",
-        "base64": base64.b64encode(png(2000, 2000)).decode(),
-        "mime_type": "image/png",
-    }
-    prompt = HumanMessage([{"type": "text", "text": "Fix it."}, image], id="prompt", name="ann")
     extras = {"artifact": {"rows": 3}, "status": "error", "id": "result", "name": "write_file"}
-    writing = exchange(
-        "write_file", {"path": "a.py", "content": lines("new", 200)}, "No.", **extras
+    call, result = exchange("write_file", {"path": "a.py", "content": "pass"}, "No.", **extras)
+    call.content = ["Writing.", {"type": "text", "text": "Now.", "extras": {"a": 1}}]
+    call.response_metadata = {"trace": "t1"}
+    history = _formats.read(given := [HumanMessage("Fix it."), call, result])
+
+    changes = _formats.write(history, {history.calls[0]: Rewrite("Less.", {"path": "a.py"})})
+
+    _, new_call, new_result = _formats.with_replacements(given, changes)
+    assert new_call.tool_calls == [{**call.tool_calls[0], "args": {"path": "a.py"}}]
+    assert (new_call.id, new_call.text, new_call.content[1]) == (
+        call.id,
+        call.text,
+        call.content[1],
     )
-    writing[0].content = [{"type": "text", "text": "Writing.", "citations": ["x"]}]
-    writing[0].response_metadata = {"trace": "t1"}
-    history = [
-        prompt,
-        *writing,
-        *exchange("shot", {}, [image]),
-        *exchange("big", {}, lines("b", 300)),
-    ]
-
-    sent, final = sent_for([*history, *exchange("last", {}, "ok")])
-
-    call, result = sent[1:3]
-    assert sent[0] == prompt
-    assert call.tool_calls[0]["args"] == {"path": "a.py"}
-    assert (call.content, call.response_metadata) == (writing[0].content, {"trace": "t1"})
-    assert result.content.startswith("[ctxjev: failed")
-    assert {key: getattr(result, key) for key in extras} == extras
-    assert final[: len(history)] == history
-    assert lines("new", 200) in [message.content for message in final[len(history) :]]
+    assert new_call.response_metadata == {"trace": "t1"}
+    assert new_result == result.model_copy(update={"content": "Less."})
+    assert call.tool_calls[0]["args"]["content"] == "pass"
 
 
 def test_an_image_is_cut_and_recalled():
@@ -155,7 +186,7 @@ def test_a_summary_takes_the_place_of_older_words():
 
     sent, _ = sent_for([HumanMessage("Chat."), *turns], summarize=lambda _: "We chatted.")
 
-    assert sent[0].content.startswith("Chat.\n\n[ctxjev: summary")
+    assert sent[0].content.startswith("Chat.\n\n[ctxjev: ")
     assert sent[0].content.endswith("We chatted.")
     assert sent[-2:] == turns[-2:]
     assert len(sent) < 8

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
 
 import httpx
 import pytest
+import yaml
 
 from examples.frameworks.survey import read_module
 from tests.frameworks.model import ANSWER, SECOND_TURN
@@ -34,7 +36,13 @@ def proxy(server, tmp_path_factory):
         "CTXJEV_STATE_DIR": str(folder),
         "ANTHROPIC_API_BASE": server.url,
     }
-    command = ["litellm", "--config", CONFIG, "--host", "127.0.0.1", "--port", str(PORT)]
+    # LiteLLM's own Gemini route takes its address from the configuration alone.
+    config = yaml.safe_load(CONFIG.read_text())
+    gemini = {"model": "gemini/gemini-3.5-flash", "api_base": server.url, "api_key": "dummy"}
+    config["model_list"].append({"model_name": "gemini", "litellm_params": gemini})
+    shutil.copy(CONFIG.with_name("compaction.py"), folder)
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    command = ["litellm", "--config", "config.yaml", "--host", "127.0.0.1", "--port", str(PORT)]
     client = httpx.Client(
         base_url=f"http://127.0.0.1:{PORT}", headers={"authorization": f"Bearer {KEY}"}, timeout=60
     )
@@ -119,6 +127,24 @@ def test_responses(proxy, model):
             items.append(
                 {"type": "function_call_output", "call_id": call["call_id"], "output": output}
             )
+
+    model.assert_sound_loop(recalls=False)
+
+
+def test_generate_content(proxy, model):
+    contents = [{"role": "user", "parts": [{"text": SCRIPT[-1]}]}]
+    tools = [{"functionDeclarations": [{**TOOL, "parameters": SCHEMA}]}]
+
+    while True:
+        reply = post(proxy, "/v1beta/models/gemini:generateContent", contents=contents, tools=tools)
+        contents.append(content := reply["candidates"][0]["content"])
+        if not (calls := [p["functionCall"] for p in content["parts"] if "functionCall" in p]):
+            break
+        outputs = (
+            {"id": c["id"], "name": c["name"], "response": {"output": read_module(**c["args"])}}
+            for c in calls
+        )
+        contents.append({"role": "user", "parts": [{"functionResponse": each} for each in outputs]})
 
     model.assert_sound_loop(recalls=False)
 

@@ -12,8 +12,8 @@ from examples.frameworks.survey import TASK, read_module
 from tests.frameworks.model import ANSWER, TRIGGER
 
 
-def run(name, *, streamed=False, settings=None, **options):
-    compaction = CompactionFilter(Compactor(trigger_tokens=TRIGGER, **options))
+def run(name, *, streamed=False, settings=None, compactor=None, **options):
+    compaction = CompactionFilter(compactor or Compactor(trigger_tokens=TRIGGER, **options))
     agent = Agent(
         "Reader",
         instructions="Be thorough.",
@@ -43,8 +43,9 @@ def test_responses(name, streamed, model):
     model.assert_sound_loop()
 
 
-def test_chat_completions(model):
-    run(OpenAIChatCompletionsModel("gpt-4.1", AsyncOpenAI()))
+@pytest.mark.parametrize("name", ["gpt-4.1", "deepseek-v4-pro", "gemini-3.5-flash"])
+def test_chat_completions(name, model):
+    run(OpenAIChatCompletionsModel(name, AsyncOpenAI()))
 
     model.assert_sound_loop()
 

@@ -48,7 +48,8 @@ def _block(block):
         answer = {"content": _blocks(result), "is_error": result.get("status") == "error"}
         return {"type": "tool_result", "tool_use_id": result["toolUseId"], **answer}
     if "reasoningContent" in block:
-        return {"type": "thinking", "held": block["reasoningContent"]}
+        thought = block["reasoningContent"]["reasoningText"]
+        return {"type": "thinking", "thinking": thought["text"], "signature": thought["signature"]}
     if "image" in block:
         data = base64.b64encode(block["image"]["source"]["bytes"]).decode()
         return {"type": "image", "source": {"data": data}}

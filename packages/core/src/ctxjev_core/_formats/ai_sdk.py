@@ -8,6 +8,7 @@ from ctxjev_core._formats.arguments import in_form_of
 from ctxjev_core._formats.content import Part, at, string, without
 from ctxjev_core._formats.format import Evidence, Format, Marks
 from ctxjev_core._formats.reader import Reader
+from ctxjev_core._formats.thinking import is_gemini
 from ctxjev_core._history.steps import Call, History
 from ctxjev_core._support.text import as_text
 
@@ -22,7 +23,8 @@ class AISDK(Format):
     def evidence(self, marks: Marks) -> Evidence:
         if marks.parts & {"tool-call", "tool-result"}:
             return Evidence.PROOF
-        return Evidence.LIKELY if "reasoning" in marks.parts else Evidence.NONE
+        is_likely = "reasoning" in marks.parts or "providerOptions" in marks.part_keys
+        return Evidence.LIKELY if is_likely else Evidence.NONE
 
     def read_part(self, reader: Reader, role: str, part: Part, block: int) -> None:
         kind, call, number = part.get("type"), None, reader.history.rounds
@@ -62,7 +64,7 @@ class AISDK(Format):
         }
 
     def alternates(self, history: History) -> bool:
-        return super().alternates(history) or "gemini" in history.model
+        return super().alternates(history) or is_gemini(history.model)
 
 
 def _read_hosted(reader: Reader, part: Part, block: int) -> None:

@@ -21,10 +21,9 @@ class Bedrock(Format):
     ties_thinking = False
 
     def evidence(self, marks: Marks) -> Evidence:
-        if marks.parts & {".toolUse", ".toolResult"}:
+        if marks.part_keys & {"toolUse", "toolResult"}:
             return Evidence.PROOF
-        is_untyped = marks.parts & {".text", ".image", ".reasoningContent", ".citationsContent"}
-        return Evidence.LIKELY if is_untyped else Evidence.NONE
+        return Evidence.LIKELY if marks.parts == {""} else Evidence.NONE
 
     def read_part(self, reader: Reader, role: str, part: Part, block: int) -> None:
         use, result = part.get("toolUse"), part.get("toolResult")

@@ -40,7 +40,8 @@ class Marks(NamedTuple):
     kinds: set[tuple[str, str]]
     """Each message's role and type, either of which may be empty."""
     parts: set[str]
-    """Each part's type, or for a part without one, its keys after a dot, as in `.text`."""
+    """Each part's type, which may be empty."""
+    part_keys: set[str]
     first_role: str
 
 

@@ -18,7 +18,7 @@ _HOSTED = (
     "toolCall", "tool_call", "toolResponse", "tool_response",
 )  # fmt: skip
 _SYSTEM = ("systemInstruction", "system_instruction")
-_TEXT_KEYS = ("output", "result", "content", "error")
+_TEXT_KEYS = ("output", "result", "return_value", "content", "error")
 """A response with one of these keys alone, and a string under it, is that string."""
 
 

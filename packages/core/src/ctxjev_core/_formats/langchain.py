@@ -19,7 +19,8 @@ from ctxjev_core._formats.format import Evidence, Marks
 from ctxjev_core._formats.openai_chat import THINKING_KEYS, OpenAIChat
 from ctxjev_core._formats.openai_responses import HOSTED_TYPES
 from ctxjev_core._formats.reader import Reader
-from ctxjev_core._history.steps import Call, Edits, Image, Message
+from ctxjev_core._formats.thinking import is_gemini
+from ctxjev_core._history.steps import Call, Edits, History, Image, Message
 
 _ROLES = {"human": "user", "ai": "assistant", "tool": "tool", "system": "system"}
 _FIELDS = (
@@ -131,6 +132,9 @@ class LangChain(OpenAIChat):
         for index, key in editor.opened:
             if key == "tool_calls" and (message := editor.changed[index]):
                 editor.changed[index] = _without_extras(message, *_RAW_CALLS)
+
+    def alternates(self, history: History) -> bool:
+        return super().alternates(history) or is_gemini(history.model)
 
     def plain(self, given: Any) -> Message:
         """Only what reaches a model: an id or an artifact could differ from request to request."""

@@ -5,6 +5,7 @@ A marker is a field of a part or of a message, or a part of its own as in Bedroc
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -37,21 +38,27 @@ def unmarked(value: Any) -> Any:
     A call's arguments may use a marker's name freely.
     """
     bare = _stripped(value)
-    content = bare.get("content") if isinstance(bare, dict) and "role" in bare else None
-    if isinstance(content, list) and len(content) == 1 and _is_bare_text(content[0]):
-        return {**bare, "content": content[0]["text"]}
-    return bare
+    if not isinstance(bare, dict):
+        return bare
+    key = _parts_key(bare)
+    parts = bare.get(key) if "role" in bare or key == "output" else None
+    if not (isinstance(parts, list) and len(parts) == 1 and isinstance(parts[0], dict)):
+        return bare
+    # An item of the type "message" is one that always has a list.
+    kind = "text" if bare.get("type") == "message" else parts[0].get("type")
+    text = parts[0].get("text")
+    is_bare = kind in ("text", "input_text") and parts[0] == {"type": kind, "text": str(text)}
+    return {**bare, key: text} if is_bare else bare
 
 
-def _is_bare_text(part: Any) -> bool:
-    is_text_part = isinstance(part, dict) and len(part) == 2 and part.get("type") == "text"
-    return is_text_part and isinstance(part.get("text"), str)
+def _parts_key(message: Message) -> str:
+    return "output" if message.get("type") in _OUTPUTS_WITH_PARTS else "content"
 
 
 def _stripped(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         parts = [_stripped(part) for part in value if not is_point(part)]
-        is_same = len(parts) == len(value) and all(map(_is_same, parts, value))
+        is_same = len(parts) == len(value) and all(map(operator.is_, parts, value))
         return value if is_same else parts
     if not isinstance(value, dict):
         return value
@@ -64,10 +71,6 @@ def _stripped(value: Any) -> Any:
         options = {name: each for name, each in kept.items() if each}
         return without(value, *fields) | ({_OPTIONS: options} if options else {})
     return value if _FIELDS.isdisjoint(value) else without(value, *_FIELDS)
-
-
-def _is_same(one: object, other: object) -> bool:
-    return one is other
 
 
 def is_point(part: Any) -> bool:
@@ -118,8 +121,7 @@ def _marked(message: Message, marker: _Marker) -> Message | None:
     """`None` where the message cannot carry the marker at its end."""
     if "role" in marker.holder:
         return _with_fields(message, marker.fields) if "role" in message else None
-    key = "output" if message.get("type") in _OUTPUTS_WITH_PARTS else "content"
-    parts = message.get(key)
+    parts = message.get(key := _parts_key(message))
     is_input = str(marker.holder.get("type")).startswith("input_")
     if isinstance(parts, str) and parts and not (is_input and message.get("role") == "assistant"):
         parts = [{"type": "input_text" if is_input else "text", "text": parts}]

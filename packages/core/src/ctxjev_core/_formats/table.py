@@ -53,6 +53,7 @@ def _marks(messages: list[Message]) -> Marks:
     keys: set[str] = set()
     kinds: set[tuple[str, str]] = set()
     parts: set[str] = set()
+    part_keys: set[str] = set()
     for index, message in enumerate(messages):
         if not isinstance(message, dict):
             raise FormatError(f"message {index} is not an object")
@@ -60,8 +61,7 @@ def _marks(messages: list[Message]) -> Marks:
         kinds.add((str(message.get("role") or ""), str(message.get("type") or "")))
         content = message.get("content")
         for part in content if isinstance(content, list) else ():
-            if isinstance(part, dict) and "type" in part:
-                parts.add(str(part["type"]))
-            elif isinstance(part, dict):
-                parts.update(f".{key}" for key in part)
-    return Marks(keys, kinds, parts, str(messages[0].get("role")) if messages else "")
+            if isinstance(part, dict):
+                parts.add(str(part.get("type", "")))
+                part_keys.update(part)
+    return Marks(keys, kinds, parts, part_keys, str(messages[0].get("role")) if messages else "")

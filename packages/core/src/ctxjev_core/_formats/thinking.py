@@ -49,6 +49,10 @@ def has_strict_turns(model: str) -> bool:
     return bool(_STRICT_TURNS.search(model.lower()))
 
 
+def is_gemini(model: str) -> bool:
+    return "gemini" in model.lower()
+
+
 def _settings(body: Mapping[str, Any]) -> Any:
     return next(filter(None, (at(body, key) for key in _SETTINGS_KEYS)), None)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from inspect import iscoroutinefunction
 from typing import Any, Literal, overload
 
+from ctxjev_core._formats import has_history
 from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.archive import tool as recall
-from ctxjev_core.errors import OptionError
+from ctxjev_core.adapters._shared import log, recalled, scope_of, spared
+from ctxjev_core.errors import is_too_long
 
 with needs("anthropic"):
     from anthropic import (
@@ -32,6 +33,8 @@ with needs("anthropic"):
 
 __all__ = ["CompactionMiddleware", "tool_runner"]
 
+_PATHS = ("/v1/messages", "/v1/messages/count_tokens")
+
 
 class CompactionMiddleware(Middleware):
     """Compacts every Messages request: `Anthropic(middleware=[CompactionMiddleware(...)])`."""
@@ -40,16 +43,30 @@ class CompactionMiddleware(Middleware):
         self._compactor = compactor
 
     def handle(self, request: APIRequest, call_next: CallNext) -> APIResponse[Any]:
-        if body := _history_of(request):
-            request = self._with_body(request, self._compactor.apply(body))
-        return call_next(request)
+        if not (body := _history_of(request)):
+            return call_next(request)
+        sent = harder = body
+        with spared():
+            sent = harder = self._compactor.apply(body)
+        response = call_next(self._with_body(request, sent))
+        if response.status_code >= 400 and is_too_long(response.status_code, response.text()):
+            with spared():
+                harder = self._compactor.shrink(body)
+        return response if harder == sent else call_next(self._with_body(request, harder))
 
     async def handle_async(
         self, request: APIRequest, call_next: AsyncCallNext
     ) -> AsyncAPIResponse[Any]:
-        if body := _history_of(request):
-            request = self._with_body(request, await self._compactor.aapply(body))
-        return await call_next(request)
+        if not (body := _history_of(request)):
+            return await call_next(request)
+        sent = harder = body
+        with spared():
+            sent = harder = await self._compactor.aapply(body)
+        response = await call_next(self._with_body(request, sent))
+        if response.status_code >= 400 and is_too_long(response.status_code, await response.text()):
+            with spared():
+                harder = await self._compactor.ashrink(body)
+        return response if harder == sent else await call_next(self._with_body(request, harder))
 
     def _with_body(self, request: APIRequest, body: dict[str, Any]) -> APIRequest:
         return request.copy(body=body)
@@ -57,10 +74,11 @@ class CompactionMiddleware(Middleware):
 
 def _history_of(request: APIRequest) -> dict[str, Any] | None:
     body = request.json
-    if not (request.path.endswith("/v1/messages") and isinstance(body, dict)):
+    if not (request.path.endswith(_PATHS) and isinstance(body, dict)):
         return None
-    if body.get("thread"):
-        raise OptionError("a thread's history is on the server; to compact it, pass thread=False")
+    if not has_history(body):
+        log.warning("a thread's history is on the server; to compact it, pass thread=False")
+        return None
     return body
 
 
@@ -74,8 +92,8 @@ class _Run(CompactionMiddleware):
         return super()._with_body(request, body)
 
     def answer(self, arguments: object) -> Any:
-        found = recall.answer(self._compactor.archive, recall.scope_of(self.sent), arguments)
-        return recall.anthropic_content(found)
+        found = recalled(self._compactor, scope_of(self.sent), arguments)
+        return found if isinstance(found, str) else [found.anthropic_block()]
 
 
 class _RecallTool:
@@ -83,7 +101,7 @@ class _RecallTool:
         self._run = run
 
     def to_dict(self) -> Any:
-        return recall.definition("anthropic")
+        return Compactor.recall_tool("anthropic")
 
 
 class _Recall(_RecallTool, BetaBuiltinFunctionTool):

@@ -5,21 +5,29 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
+from ctxjev_core._formats.content import at
 from ctxjev_core._loop.compactor import Compactor
-from ctxjev_core.adapters._blocks import GRANTED, carried_back
+from ctxjev_core.adapters import _shared
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.archive import tool as recall
+from ctxjev_core.adapters._shared import GRANTED, says_too_long, spared
 
 with needs("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
     from langchain.tools import ToolRuntime
     from langchain_core.messages import AIMessage, AnyMessage
-    from langchain_core.tools import StructuredTool
+    from langchain_core.tools import BaseTool, StructuredTool
     from langchain_core.utils.function_calling import convert_to_openai_tool
 
-    from ctxjev_core.adapters._langchain_messages import rebuilt, shown
-
 __all__ = ["CompactionMiddleware"]
+
+# Bedrock's `model_id` can be an ARN that hides the family, which `base_model_id` then gives.
+_MODEL_PATHS = ("model.base_model_id", "model.model_name", "model.model", "model.model_id")
+_THINKING_PATHS = (
+    "model_settings.thinking",
+    "model.thinking",
+    "model.additional_model_request_fields.thinking",
+    "model.model_kwargs.thinking",
+)
 
 
 class CompactionMiddleware(AgentMiddleware[Any, Any]):
@@ -29,9 +37,9 @@ class CompactionMiddleware(AgentMiddleware[Any, Any]):
         super().__init__()
         self._compactor = compactor
         tool = StructuredTool(
-            name=recall.NAME,
-            description=recall.DESCRIPTION,
-            args_schema=recall.schema(),
+            name=_shared.NAME,
+            description=_shared.DESCRIPTION,
+            args_schema=_shared.schema(),
             func=self._recall,
         )
         self.tools = [tool] if compactor.archive else []
@@ -39,48 +47,73 @@ class CompactionMiddleware(AgentMiddleware[Any, Any]):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
-        changes = self._compactor.replacements(_body(request))
-        sent = carried_back(request.messages, changes, rebuilt)
-        return self._with_grants(sent, handler(request.override(messages=sent)))
+        sent = harder = request.messages
+        with spared():
+            sent = harder = self._compactor.apply(_body(request))["messages"]
+        try:
+            return _with_grants(sent, handler(request.override(messages=sent)))
+        except Exception as error:
+            if says_too_long(error):
+                with spared():
+                    harder = self._compactor.shrink(_body(request))["messages"]
+            if harder == sent:
+                raise
+        return _with_grants(harder, handler(request.override(messages=harder)))
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
-        changes = await self._compactor.areplacements(_body(request))
-        sent = carried_back(request.messages, changes, rebuilt)
-        return self._with_grants(sent, await handler(request.override(messages=sent)))
-
-    def _with_grants(
-        self, sent: Sequence[AnyMessage], response: ModelResponse[Any]
-    ) -> ModelResponse[Any]:
-        """The tool runs in another node, perhaps in another process, and never sees `sent`."""
-        for message in response.result:
-            calls = message.tool_calls if isinstance(message, AIMessage) else ()
-            if any(call["name"] == recall.NAME for call in calls):
-                message.response_metadata[GRANTED] = recall.scope_of([*map(shown, sent)])
-        return response
+        sent = harder = request.messages
+        with spared():
+            sent = harder = (await self._compactor.aapply(_body(request)))["messages"]
+        try:
+            return _with_grants(sent, await handler(request.override(messages=sent)))
+        except Exception as error:
+            if says_too_long(error):
+                with spared():
+                    harder = (await self._compactor.ashrink(_body(request)))["messages"]
+            if harder == sent:
+                raise
+        return _with_grants(harder, await handler(request.override(messages=harder)))
 
     def _recall(self, runtime: ToolRuntime, **arguments: Any) -> Any:
         caller = next(m for m in reversed(runtime.state["messages"]) if isinstance(m, AIMessage))
         scope = caller.response_metadata.get(GRANTED, ())
-        found = recall.answer(self._compactor.archive, scope, arguments)
+        found = _shared.recalled(self._compactor, scope, arguments)
         if isinstance(found, str):
             return found
         return [{"type": "image", "base64": found.base64, "mime_type": found.media_type}]
 
 
+def _with_grants(sent: Sequence[AnyMessage], response: ModelResponse[Any]) -> ModelResponse[Any]:
+    """The tool runs in another node, perhaps in another process, and never sees `sent`."""
+    for message in response.result:
+        calls = message.tool_calls if isinstance(message, AIMessage) else ()
+        if any(call["name"] == _shared.NAME for call in calls):
+            message.response_metadata[GRANTED] = _shared.scope_of(sent)
+    return response
+
+
 def _body(request: ModelRequest[Any]) -> dict[str, Any]:
-    names = (getattr(request.model, key, None) for key in ("model_name", "model", "model_id"))
+    def first(paths: tuple[str, ...], kind: type) -> Any:
+        return next((v for v in (at(request, p) for p in paths) if v and isinstance(v, kind)), None)
+
     return {
-        "model": next((name for name in names if isinstance(name, str)), None),
+        "model": first(_MODEL_PATHS, str),
+        "thinking": first(_THINKING_PATHS, dict),
         "system": request.system_message.text if request.system_message else None,
-        "tools": [
-            tool
-            if isinstance(tool, dict)
-            else {**convert_to_openai_tool(tool), **(tool.extras or {})}
-            for tool in request.tools
-        ],
-        "messages": [*map(shown, request.messages)],
+        "tools": [tool if isinstance(tool, dict) else _declared(tool) for tool in request.tools],
+        "messages": request.messages,
     }
+
+
+def _declared(tool: BaseTool) -> dict[str, Any]:
+    """LangChain's MCP adapters put a tool's annotations in its metadata."""
+    hint = {"readOnlyHint": True} if at(tool.metadata, "readOnlyHint") is True else None
+    parameters = convert_to_openai_tool(tool)["function"].get("parameters")
+    deferred = at(tool.extras, "defer_loading")
+    return _shared.declared(
+        tool.name, tool.description, parameters, defer_loading=deferred, annotations=hint
+    )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 from typing import Any
 
+from ctxjev_core._formats import has_history
 from ctxjev_core._formats.thinking import strips_thinking
 from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.errors import FormatError
+from ctxjev_core.adapters._shared import spared
 
 with needs("litellm"):
     from litellm.integrations.custom_logger import CustomLogger
@@ -22,6 +22,8 @@ _HISTORY_KEYS = {
     "aanthropic_messages": "messages",
     "responses": "input",
     "aresponses": "input",
+    "agenerate_content": "contents",
+    "agenerate_content_stream": "contents",
 }
 
 
@@ -35,14 +37,10 @@ class CompactionHook(CustomLogger):
     async def async_pre_call_hook(
         self, user_api_key_dict: Any, cache: Any, data: dict[str, Any], call_type: str
     ) -> dict[str, Any]:
-        key = _HISTORY_KEYS.get(call_type)
-        if key is None or data.get("thread"):  # a thread's history is on the provider's server
-            return data
-        body = {**data, "model": _provider_model(data.get("model"), user_api_key_dict.team_id)}
-        try:
-            data[key] = (await self._compactor.aapply(body))[key]
-        except FormatError as error:  # the provider is the judge of what a request may hold
-            logging.getLogger("ctxjev").warning("a request was passed on as it came: %s", error)
+        if (key := _HISTORY_KEYS.get(call_type)) and has_history(data):
+            with spared():
+                model = _provider_model(data.get("model"), user_api_key_dict.team_id)
+                data[key] = (await self._compactor.aapply({**data, "model": model}))[key]
         return data
 
 
@@ -50,10 +48,10 @@ def _provider_model(alias: Any, team_id: str | None) -> Any:
     """Clients name a group of deployments, but what thinking may stay depends on the model."""
     from litellm.proxy.proxy_server import llm_router
 
-    deployments = (
-        llm_router and isinstance(alias, str) and llm_router.get_model_list(alias, team_id)
-    )
-    if not deployments:
+    router: Any = llm_router
+    if not (router and isinstance(alias, str)):
         return alias
-    models = (deployment["litellm_params"]["model"] for deployment in deployments)
-    return max(models, key=lambda model: strips_thinking("auto", model, {}))
+    # Newer releases deprecate `get_model_list` for the registry, which older ones lack.
+    find = router.registry().deployments if hasattr(router, "registry") else router.get_model_list
+    models = [each["litellm_params"]["model"] for each in find(alias, team_id=team_id) or ()]
+    return max(models, key=lambda model: strips_thinking("auto", model, {}), default=alias)

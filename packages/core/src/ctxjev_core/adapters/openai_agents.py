@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from typing import Any
 
 from ctxjev_core._loop.compactor import Compactor
+from ctxjev_core.adapters import _shared
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.archive import tool as recall
 
 with needs("openai-agents"):
     from agents import FunctionTool, ToolOutputImage
@@ -25,32 +25,39 @@ class CompactionFilter:
     def __init__(self, compactor: Compactor) -> None:
         self._compactor = compactor
         self.recall_tool = FunctionTool(
-            recall.NAME, recall.DESCRIPTION, recall.schema(), self._recall, strict_json_schema=False
+            _shared.NAME,
+            _shared.DESCRIPTION,
+            _shared.schema(),
+            self._recall,
+            strict_json_schema=False,
         )
 
     async def __call__(self, data: CallModelData[Any]) -> ModelInputData:
-        agent, given = data.agent, data.model_data
-        tools = [
-            {
-                "name": tool.name,
-                "description": tool.description,
-                "parameters": tool.params_json_schema,
-                "defer_loading": tool.defer_loading,
-            }
-            for tool in agent.tools
-            if isinstance(tool, FunctionTool)
-        ]
-        model = getattr(agent.model, "model", agent.model)
-        body = {
-            "model": model if isinstance(model, str) else None,
-            "instructions": given.instructions,
-            "tools": tools,
-            "input": given.input,
-        }
-        items = (await self._compactor.aapply(body))["input"]
+        items = data.model_data.input
+        with _shared.spared():
+            items = (await self._compactor.aapply(_body(data)))["input"]
         _sent.set(items)
-        return ModelInputData(input=items, instructions=given.instructions)
+        return ModelInputData(input=items, instructions=data.model_data.instructions)
 
     async def _recall(self, _: object, arguments: str) -> str | ToolOutputImage:
-        found = recall.answer(self._compactor.archive, recall.scope_of(_sent.get()), arguments)
+        found = _shared.recalled(self._compactor, _shared.scope_of(_sent.get()), arguments)
         return found if isinstance(found, str) else ToolOutputImage(image_url=found.data_url())
+
+
+def _body(data: CallModelData[Any]) -> dict[str, Any]:
+    agent = data.agent
+    model = getattr(agent.model, "model", agent.model)
+    tools = (tool for tool in agent.tools if isinstance(tool, FunctionTool))
+    return {
+        "model": model if isinstance(model, str) else None,
+        "thinking": (agent.model_settings.extra_args or {}).get("thinking"),
+        "extra_body": agent.model_settings.extra_body,
+        "instructions": data.model_data.instructions,
+        "tools": [
+            _shared.declared(
+                t.name, t.description, t.params_json_schema, defer_loading=t.defer_loading
+            )
+            for t in tools
+        ],
+        "input": data.model_data.input,
+    }

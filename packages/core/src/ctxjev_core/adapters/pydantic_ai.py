@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import base64
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ctxjev_core._formats.content import at
 from ctxjev_core._loop.compactor import Compactor
-from ctxjev_core.adapters._blocks import GRANTED, carried_back
+from ctxjev_core.adapters import _shared
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.archive import tool as recall
+from ctxjev_core.adapters._shared import GRANTED, says_too_long, spared
 
 with needs("pydantic-ai"):
-    from pydantic_ai import BinaryContent, FunctionToolset, ModelResponse, RunContext, Tool
+    from pydantic_ai import (
+        BinaryContent,
+        FunctionToolset,
+        ModelResponse,
+        RetryModelRequest,
+        RunContext,
+        Tool,
+    )
     from pydantic_ai.capabilities import AbstractCapability
     from pydantic_ai.models import ModelRequestContext
 
-    from ctxjev_core.adapters._pydantic_ai_messages import rebuilt, shown
+    from ctxjev_core.adapters._pydantic_ai_messages import carried_back, shown, system_prompts
 
 __all__ = ["CompactionCapability"]
 
@@ -26,51 +34,83 @@ class CompactionCapability(AbstractCapability[Any]):
     """Compacts what is sent to the model. The run's `all_messages()` keeps the full history."""
 
     compactor: Compactor
+    _latest: dict[str, Any] | None = field(default=None, init=False, repr=False, compare=False)
+    """The body that this run's latest request was made from."""
+    _retried_step: int | None = field(default=None, init=False, repr=False, compare=False)
 
     @classmethod
     def get_serialization_name(cls) -> None:
         return None
 
+    async def for_run(self, ctx: RunContext[Any]) -> CompactionCapability:
+        return replace(self)
+
     def get_toolset(self) -> FunctionToolset[Any] | None:
         tool = Tool.from_schema(
-            self._recall, recall.NAME, recall.DESCRIPTION, recall.schema(), takes_ctx=True
+            self._recall, _shared.NAME, _shared.DESCRIPTION, _shared.schema(), takes_ctx=True
         )
         return FunctionToolset([tool], id="ctxjev") if self.compactor.archive else None
 
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
-        messages, parameters = request_context.messages, request_context.model_request_parameters
-        body = {
-            "model": request_context.model.model_name,
-            "system": [part.content for part in parameters.instruction_parts or ()],
-            "tools": [
-                {
-                    "name": tool.name,
-                    "description": tool.description,
-                    "parameters": tool.parameters_json_schema,
-                    "defer_loading": tool.defer_loading,
-                }
-                for tool in (*parameters.function_tools, *parameters.output_tools)
-            ],
-            "messages": [*map(shown, messages)],
-        }
-        changes = await self.compactor.areplacements(body)
-        return replace(request_context, messages=carried_back(messages, changes, rebuilt))
+        with spared():
+            self._latest = _body(request_context)
+            changes = await self.compactor.areplacements(self._latest)
+            messages = carried_back(request_context.messages, changes)
+            return replace(request_context, messages=messages)
+        return request_context
+
+    async def on_model_request_error(
+        self, ctx: RunContext[Any], *, request_context: ModelRequestContext, error: Exception
+    ) -> ModelResponse:
+        """The compactor remembers a harder compaction, and so prepares the next attempt with it."""
+        is_smaller = False
+        if self._latest and self._retried_step != ctx.run_step and says_too_long(error):
+            with spared():
+                sent = await self.compactor.aapply(self._latest)
+                is_smaller = await self.compactor.ashrink(self._latest) != sent
+        if not is_smaller:
+            raise error
+        self._retried_step = ctx.run_step
+        raise RetryModelRequest from error
 
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
         """The tool sees the full history, not what was sent, so the response carries its rights."""
-        if not any(call.tool_name == recall.NAME for call in response.tool_calls):
+        if not any(call.tool_name == _shared.NAME for call in response.tool_calls):
             return response
-        scope = recall.scope_of([*map(shown, request_context.messages)])
+        scope = _shared.scope_of(shown(request_context.messages))
         return replace(response, metadata={**(response.metadata or {}), GRANTED: scope})
 
     def _recall(self, ctx: RunContext[Any], /, **arguments: Any) -> str | BinaryContent:
         caller = next(m for m in reversed(ctx.messages) if isinstance(m, ModelResponse))
         scope = (caller.metadata or {}).get(GRANTED, ())
-        found = recall.answer(self.compactor.archive, scope, arguments)
+        found = _shared.recalled(self.compactor, scope, arguments)
         if isinstance(found, str):
             return found
         return BinaryContent(base64.b64decode(found.base64), media_type=found.media_type)
+
+
+def _body(request: ModelRequestContext) -> dict[str, Any]:
+    parameters = request.model_request_parameters
+    settings: dict[str, Any] = {**(request.model.settings or {}), **(request.model_settings or {})}
+    instructions = [part.content for part in parameters.instruction_parts or ()]
+    return {
+        "model": request.model.model_name,
+        "thinking": settings.get("anthropic_thinking"),
+        "additionalModelRequestFields": settings.get("bedrock_additional_model_requests_fields"),
+        "system": [*instructions, *system_prompts(request.messages)],
+        "tools": [
+            _shared.declared(
+                tool.name,
+                tool.description,
+                tool.parameters_json_schema,
+                defer_loading=tool.defer_loading,
+                annotations=at(tool.metadata, "annotations"),
+            )
+            for tool in (*parameters.function_tools, *parameters.output_tools)
+        ],
+        "messages": shown(request.messages),
+    }
