@@ -1,5 +1,6 @@
 """What a request holds besides its messages, its cache markers, and loops in every format."""
 
+import base64
 import copy
 import json
 
@@ -12,6 +13,7 @@ from tests.formats.edits import read, remove_all, written
 from tests.histories import (
     CACHE,
     Reply,
+    Tool,
     ai_sdk,
     all_formats,
     anthropic,
@@ -19,9 +21,11 @@ from tests.histories import (
     calls_in,
     filler,
     gemini,
+    langchain,
     lines,
     openai_chat,
     openai_responses,
+    png,
     session,
 )
 from tests.request_rules import assert_valid
@@ -163,6 +167,47 @@ def test_pruning_is_valid(render):
 
     assert_valid(pruned, messages)
     assert len(calls_in(pruned)) < len(calls_in(messages))
+
+
+@pytest.mark.parametrize(
+    ("render", "call", "place"),
+    [
+        (
+            gemini,
+            {"functionCall": {"name": "ctxjev_recall", "args": {}}},
+            lambda r: {"role": "user", "parts": [r]},
+        ),
+        (
+            bedrock,
+            {"toolUse": {"toolUseId": "r", "name": "ctxjev_recall", "input": {}}},
+            lambda r: {"role": "user", "content": [r]},
+        ),
+        (langchain, {"type": "tool_call", "id": "r", "name": "ctxjev_recall", "args": {}}, dict),
+    ],
+)
+def test_a_recalled_image_comes_back_in_the_formats_own_shape(render, call, place):
+    compactor = Compactor(trigger_tokens=6000, scorer="recency")
+    sent = compactor.apply(render(session(Reply(Tool("shot", {}, "x", image=png(2000, 2000))))))
+    [image_id] = (path.stem for path in compactor.archive.folder.rglob("*.png"))
+    asked = call.get("functionCall") or call.get("toolUse") or call
+    asked.get("args", asked.get("input"))["id"] = image_id
+    asking = render(["Go.", Reply(Tool("ctxjev_recall", {}, "", id="r"))])[:2]
+
+    answer = place(compactor.recall(sent, call))
+
+    [image] = read([*asking, answer]).calls[0].images
+    assert base64.b64decode(image.base64) == png(2000, 2000)
+
+
+def test_bedrocks_sources_stay_while_an_answer_cites_them():
+    messages = bedrock(session())
+    source = {"searchResult": {"source": "kb", "title": "Help", "content": [{"text": "So."}]}}
+    messages[2]["content"][0]["toolResult"]["content"] = [source]
+    assert not read(messages).calls[0].fixed_because
+
+    messages[-1]["content"] = [{"citationsContent": {"content": [{"text": "So."}]}}]
+
+    assert read(messages).calls[0].fixed_because
 
 
 def snake_case(value):

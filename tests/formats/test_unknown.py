@@ -121,6 +121,13 @@ def test_an_unknown_item_keeps_the_reasoning_that_led_to_it():
     assert not sent.keys() & {5, 6}
 
 
+def test_an_unknown_kind_of_chat_call_stays_with_its_result():
+    messages = openai_chat(SCRIPT)
+    messages[3]["tool_calls"] = [{"id": "call_1", **NOVEL}]
+
+    assert written(messages, remove_all)[1:3] == messages[3:5]
+
+
 def test_codexs_tools_are_counted_as_the_systems_and_cause_no_notice():
     tools = [{"type": "custom", "name": "exec", "description": lines("manual", 300)}]
     items = [{"type": "additional_tools", "role": "developer", "tools": tools}]
@@ -143,6 +150,10 @@ def test_codexs_tools_are_counted_as_the_systems_and_cause_no_notice():
 )
 def test_a_request_whose_history_is_elsewhere_passes_through(body):
     assert Compactor(trigger_tokens=100).apply(body) == body
+
+
+def test_another_formats_word_for_a_thread_is_only_a_field():
+    assert _formats.has_history({"conversation": "mine", "messages": anthropic(SCRIPT)})
 
 
 @pytest.mark.parametrize(

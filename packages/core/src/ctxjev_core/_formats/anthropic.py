@@ -18,7 +18,7 @@ _SOURCE_TYPES = ("search_result", "document", "web_search_tool_result", "web_fet
 
 def _added_tools(message: Message) -> list[Any]:
     parts = parts_in(message) if message.get("role") == "system" else ()
-    return [part.get("tool") for part in parts if at(part, "type") == "tool_addition"]
+    return [part.get("tool") for part in parts if part.get("type") == "tool_addition"]
 
 
 class Anthropic(Format):

@@ -8,7 +8,7 @@ from typing import Any
 from ctxjev_core._formats.arguments import in_form_of
 from ctxjev_core._formats.constraints import keep_neighbours_of_system_messages
 from ctxjev_core._formats.content import Part, string
-from ctxjev_core._formats.format import Evidence, Format, Marks
+from ctxjev_core._formats.format import Evidence, Format, Marks, parts_in
 from ctxjev_core._formats.reader import Reader
 from ctxjev_core._history.steps import Call, History, Image, Message
 from ctxjev_core._support.text import to_json
@@ -44,6 +44,13 @@ class Bedrock(Format):
 
     def constrain(self, reader: Reader) -> None:
         keep_neighbours_of_system_messages(reader)
+        # A cited answer is one block with its citations, which count the sources before them.
+        messages = reader.history.messages
+        for call in reader.history.calls if "citationsContent" in reader.uncuttable else ():
+            parts = messages[call.result_message]["content"] if call.result_message >= 0 else ()
+            results = (part["toolResult"] for part in parts if "toolResult" in part)
+            if any("searchResult" in part for result in results for part in parts_in(result)):
+                call.fix("an answer may cite its result")
 
     def with_result(self, part: Part, text: str) -> Part:
         return {**part, "toolResult": {**part["toolResult"], "content": [{"text": text}]}}

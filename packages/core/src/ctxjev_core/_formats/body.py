@@ -14,7 +14,6 @@ Messages = Union[Sequence[Any], Mapping[str, Any]]
 """A list of messages, or a request body that holds one."""
 
 _LIST_KEYS = tuple(dict.fromkeys(key for each in FORMATS.values() for key in each.list_keys))
-_SERVER_KEYS = tuple(key for each in FORMATS.values() for key in each.server_history_keys)
 _SDK_FORMATS = [each for each in FORMATS.values() if each.sdk]
 _PART_KEYS = ("tool_calls", *{each.content_key for each in FORMATS.values()})
 
@@ -23,12 +22,13 @@ def has_history(given: Messages) -> bool:
     """False for a valid request whose history is not in it: bare text, a template, a thread."""
     if not isinstance(given, Mapping):
         return True
-    if any(map(given.get, _SERVER_KEYS)):
+    held = [key for key in _LIST_KEYS if given.get(key) is not None]
+    formats = [each for each in FORMATS.values() if not held or set(held) & set(each.list_keys)]
+    if any(given.get(key) for each in formats for key in each.server_history_keys):
         return False
-    held = [given[key] for key in _LIST_KEYS if given.get(key) is not None]
     if not held:
         return not given.get("prompt")
-    return any(isinstance(value, (list, tuple)) for value in held) or "messages" in given
+    return any(key == "messages" or isinstance(given[key], (list, tuple)) for key in held)
 
 
 def list_key(body: Mapping[str, Any]) -> str:

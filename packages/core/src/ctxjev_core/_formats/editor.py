@@ -54,4 +54,4 @@ class Editor:
         """The parts that a message still has, with their places."""
         content = None if self.is_removed(index) else self.peek(index).get(self._content_key)
         parts = enumerate(content if isinstance(content, list) else ())
-        return ((block, part) for block, part in parts if part is not None)
+        return ((block, part) for block, part in parts if isinstance(part, dict))

@@ -215,4 +215,5 @@ def dumped(given: Any) -> Message:
 
 def parts_in(message: Mapping[str, Any], key: str = "content") -> Iterator[Part]:
     content = message.get(key)
-    return filter(None, content if isinstance(content, list) else ())
+    parts = content if isinstance(content, list) else ()
+    return (part for part in parts if isinstance(part, dict))

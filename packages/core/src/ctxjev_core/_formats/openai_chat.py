@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from ctxjev_core._formats.arguments import in_form_of
-from ctxjev_core._formats.content import Part, parts_of, string, without
+from ctxjev_core._formats.content import Part, label_of, parts_of, string, without
 from ctxjev_core._formats.editor import Editor
-from ctxjev_core._formats.format import Evidence, Format, Marks
+from ctxjev_core._formats.format import Evidence, Format, Marks, parts_in
 from ctxjev_core._formats.reader import Reader
 from ctxjev_core._formats.results import rewritten
 from ctxjev_core._formats.sizes import thought_of
@@ -57,13 +57,15 @@ class OpenAIChat(Format):
     def read_thinking(self, reader: Reader, fields: Message) -> None:
         if given := {key: fields[key] for key in THINKING_KEYS if fields.get(key)}:
             aside = reader.thinking(given, next(iter(given)))
-            details = parts_of(given.get("reasoning_details") or [])
+            details = [*parts_in(given, "reasoning_details")]
             vendors = (str(detail.get("format") or "anthropic") for detail in details)
             is_signed = "thinking_blocks" in given or bool(details)
             aside.is_bound &= is_signed and all(v.startswith(_BINDING_VENDORS) for v in vendors)
 
     def read_call(self, reader: Reader, call: Part, block: int) -> None:
-        tool = call.get("function") or call.get("custom") or {}
+        if not (tool := call.get("function") or call.get("custom")):
+            reader.opaque(call, label_of(call), "tool_calls", block)
+            return
         call_id = "" if call.get("id") is None else string(call, "id")
         made = reader.call(
             call_id, string(tool, "name"), tool.get("arguments", tool.get("input")), block

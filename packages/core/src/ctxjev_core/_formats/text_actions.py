@@ -58,7 +58,7 @@ def _paired(steps: list[Step], pictures: dict[int, list[Picture]]) -> list[Step]
     if len(texts) < len(steps) or not (said and replies and _may_be_result(replies[0].text)):
         return steps
     reply = [text for text in replies if text.message == replies[0].message]
-    call = _call("\n".join(text.text for text in said), said[0], reply)
+    call = next(filter(None, (_call(text, reply) for text in reversed(said))), None)
     if call is None:
         return steps
     shown = pictures.get(call.result_message, [])
@@ -72,12 +72,12 @@ def _paired(steps: list[Step], pictures: dict[int, list[Picture]]) -> list[Step]
     return [call if step is reply[0] else step for step in steps if step not in reply[1:]]
 
 
-def _call(words: str, said: Text, reply: list[Text]) -> Call | None:
+def _call(said: Text, reply: list[Text]) -> Call | None:
     output = "\n".join(text.text for text in reply)
     observed = _OBSERVATION.match(output)
     # A person might write this opening too, so it needs the form of action that goes with it.
     readers = (_react,) if observed and observed["react"] else _READERS
-    action = next(filter(None, (read(words) for read in readers)), None)
+    action = next(filter(None, (read(said.text) for read in readers)), None)
     if not action or _USER_SPEAKS.search(output):
         return None
     call = Call(f"tool:{reply[0].id}", "", *action, 0, said.round, said.message, 0, output=output)
