@@ -12,7 +12,17 @@ from ctxjev_core._history import lists
 from ctxjev_core._history.cuts import cut
 from ctxjev_core._history.notes import Note
 from ctxjev_core.archive import Archive, tool
-from tests.histories import Reply, anthropic, bash, every_format, filler, lines, read, session
+from tests.histories import (
+    Reply,
+    anthropic,
+    bash,
+    every_format,
+    filler,
+    lines,
+    read,
+    session,
+    write,
+)
 
 
 def row(name, arguments, stale="", **texts):
@@ -160,6 +170,18 @@ def test_the_latest_text_is_told_by_its_lines_where_reads_and_edits_are_listed_a
     for reads, latest in (([before], "new_string: limit = 2"), ([before, after], "os\nlimit = 2")):
         scope = [listed(*reads), change] if reads_first else [change, listed(*reads)]
         assert latest in passages(scope, "pay.py")[0]
+
+
+@pytest.mark.parametrize("between", [1, 12])
+@pytest.mark.parametrize("steps", [(read, read), (read, write), (write, read, write)], ids=len)
+def test_a_path_gives_the_latest_text_after_many_compactions(steps, between):
+    script = ["Go."]
+    for number, step in enumerate(steps, 1):
+        text = f"VERSION = {number}\n{lines('pay', 40)}"
+        script += [Reply(step("pay.py", text)), *filler(between, f"after{number}_")]
+    sent = Compactor(trigger_tokens=6000).apply(anthropic(script + filler(30)))
+
+    assert f"VERSION = {len(steps)}" in passages(tool.scope_of(sent), "pay.py")[0]
 
 
 def test_the_arguments_of_a_call_that_went_are_found_as_they_were_written():

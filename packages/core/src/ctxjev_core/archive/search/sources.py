@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ def _newest_first(
     """The calls, and each cut's name and call by its id. A chain can be too long to recurse."""
     calls: list[Row] = []
     named: dict[str, tuple[str, Row]] = {}
-    waiting: list[Iterator[Row]] = [reversed(children.get(top, []))]
+    waiting: deque[Iterator[Row]] = deque([reversed(children.get(top, []))])
     while waiting:
         row = next(waiting[-1], None)
         if row is None:
@@ -68,5 +69,6 @@ def _newest_first(
             if cut_id not in named:
                 named[cut_id] = name, row
                 if children.get(cut_id):
-                    waiting.append(reversed(children[cut_id]))
+                    # A list that a call carried tells of earlier compactions, wherever it hangs.
+                    (waiting.appendleft if row.tool else waiting.append)(reversed(children[cut_id]))
     return calls, named
