@@ -99,7 +99,9 @@ class _Folder:
         texts = [
             s for s in history.steps if isinstance(s, Text) and s.role in ("user", "assistant")
         ]
-        self._opening = {*texts[:1], *list(facts.prompts)[:1]}
+        # A history has to open with the user, so a host's text stays where no prompt would.
+        first = list(facts.prompts)[:1]
+        self._opening = {*first, *(() if first and not first[0].round else texts[:1])}
         self._latest = [text for text in facts.prompts if facts.turns[text] == facts.last_turn]
         old = [text for text in texts if text.round < first_kept and text not in self._latest]
         self._free = [t for t in old if t.constraint < Constraint.STAYS and t not in held]
@@ -207,9 +209,10 @@ class _Folder:
         for text in users:
             is_summary = text not in facts.prompts and host_text_kind(text.text)[0] == "summary"
             size = _PASTE_TOKENS
-            if text in self._opening or is_summary:
+            if (text in self._opening and text in facts.prompts) or is_summary:
                 size = max(size, int(self._room * _FIRST_REQUEST_SHARE))
-            is_long = (text in facts.prompts or is_summary) and text.tokens > 2 * size
+            can_cut = text in facts.prompts or text in self._opening or is_summary
+            is_long = can_cut and text.tokens > size + _PASTE_TOKENS
             if self.excess > 0 and is_long and text not in spared:
                 self._excerpt(text, size)
 

@@ -22,7 +22,7 @@ _EXAMPLE_TOKENS = 500
 _NARRATED_TOKENS = 100
 _ACTION_TOKENS = 200
 _FEW_BULKY_TOKENS = 8000
-_RUNNING_JOBS = 8
+_RUNNING_JOBS, _JOB_TURNS = 6, 8
 _SERVICES = 8
 _SKILLS = 2
 _SKILL_FILE_SHARE = 0.25
@@ -102,7 +102,8 @@ class Rules:
             hold([plan.call], "the current plan")
         self._hold(progress.current_tasks(self._calls), "the current plan")
         self._hold_whole(self._skills_in_use(), "a skill in use")
-        running = list(facts.running.values())[-_RUNNING_JOBS:]
+        jobs = list(facts.running.values())[-_RUNNING_JOBS:]
+        running = (job for job in jobs if facts.turns[job.call] > facts.last_turn - _JOB_TURNS)
         self._hold((each.call for each in running), "its job may still be running")
         # Only among the calls that could be cut, so that the run before the newest stays too.
         checks = progress.latest_checks([candidate.facts for candidate in selection.candidates])

@@ -24,6 +24,9 @@ Weights = Mapping[str, Mapping[str, float]]
 
 _BLOCK_MODELS = ("lines", "edits", "names")
 _MIN_NAMES_RANKED = 600
+# What a call loses for having been through a compaction, and more for the turns since. The fit
+# sees whole runs only, so these were set on long replays.
+_SURVIVOR, _SURVIVOR_TURNS = 1.0, 0.0
 
 
 @cache
@@ -46,6 +49,7 @@ def _source_logits(sources: list[Source], weights: Mapping[str, float]) -> list[
         weights[f"is_{source.kind}"]
         + sum(map(mul, for_source, source.row))
         + sum(map(mul, for_file, source.file_row or ()))
+        - source.is_survivor * (_SURVIVOR + _SURVIVOR_TURNS * source.row.turns)
         for source in sources
     ]
 

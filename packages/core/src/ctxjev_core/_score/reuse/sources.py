@@ -82,6 +82,8 @@ class Source(NamedTuple):
     kind: str
     row: SourceRow
     file_row: FileRow | None
+    is_survivor: bool
+    """Whether it has been through a compaction, which makes it older than its place shows."""
 
 
 def _kind(facts: CallFacts, name: str) -> str:
@@ -169,6 +171,7 @@ def sources_of(request: ScoreRequest, focus: Focus) -> Iterator[Source]:
     commands: Counter[str] = Counter()
     recent = [facts.activity.kind for facts in request.facts.calls.values()][-_RECENT_CALLS:]
     youth = 0.5 ** (sum(not turns for turns in focus.turns_ago.values()) / _RECENT_CALLS)
+    noted = [facts.index for facts in request.facts.calls.values() if facts.note]
     for call in reversed(request.steps):
         if not isinstance(call, Call):
             continue
@@ -199,6 +202,5 @@ def sources_of(request: ScoreRequest, focus: Focus) -> Iterator[Source]:
                     text,
                     kind,
                     row,
-                    files.row(facts, kind, row) if shows_file else None,
-                )
+                    files.row(facts, kind, row) if shows_file else None, bool(noted) and facts.index <= noted[-1])
         commands[command] += bool(command)
