@@ -28,7 +28,7 @@ DEFAULT_TRIGGER = 100_000
 TARGET_SHARE = 0.3
 # How much of the target the system prompt, the tools and the newest results may take before it
 # grows to make room for them. A target that the caller chose gives way later.
-_OVERHEAD_SHARE, _CHOSEN_OVERHEAD_SHARE = 0.2, 0.5
+_OVERHEAD_SHARE, _CHOSEN_OVERHEAD_SHARE = 0.03, 0.5
 _RECALL_SHARE = 0.3
 _LEAST_RECALL_TOKENS = 200
 _PREAMBLE_TEXTS = 256

@@ -16,8 +16,8 @@ from ctxjev_core._understand.speech import default_goal, is_user_speaking
 
 DEFAULT_KEEP = 0.2
 RECENT, PINNED, SPOKEN = "in the latest rounds", "pinned", "holds your own words"
-# The newest results count towards a loop's target up to this size. Larger ones come on top.
-_USUAL_ROUND_TOKENS = 8000
+# A small window has no room to spare, so there the newest results count if the target holds them.
+_SMALL_TARGET = 12_000
 
 
 class Options(NamedTuple):
@@ -101,8 +101,8 @@ def _grown(target: int, trigger: int, overhead: int, newest: int, share: float) 
     The history then keeps the same part of all that is left under the trigger.
     """
     allowed = target * share
-    is_usual = newest <= min(_USUAL_ROUND_TOKENS, target * 0.9)
-    if overhead - newest * is_usual <= allowed:
+    fits_within = target < _SMALL_TARGET and newest <= target * 0.9
+    if overhead - newest * fits_within <= allowed:
         return target
     left = max(trigger - overhead, 0)
     return min(overhead + int((target - allowed) * left / (trigger - allowed)), trigger)

@@ -26,7 +26,7 @@ _BLOCK_MODELS = ("lines", "edits", "names")
 _MIN_NAMES_RANKED = 600
 # What a call loses for having been through a compaction, and more for the turns since. The fit
 # sees whole runs only, so these were set on long replays.
-_SURVIVOR, _SURVIVOR_TURNS = 1.0, 0.0
+_SURVIVOR, _SURVIVOR_TURNS = 1.5, 0.5
 
 
 @cache

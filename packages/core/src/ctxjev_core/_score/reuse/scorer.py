@@ -39,7 +39,7 @@ from ctxjev_core._understand.units.code import DECLARATION
 # sum over a set, whose order varies, comes out the same every time.
 _LINES = 1e12
 _NAMES = 1e12
-_EDITS = 1e12
+_EDITS = 3e12
 _INFORMING = 5e10
 _DISCUSSED = 1e11
 _STEERING = 5e11
