@@ -2,7 +2,7 @@ import pytest
 
 from ctxjev_core._history.steps import Constraint, Rewrite
 from tests.formats.edits import NOTE, read, remove_all, shorten_calls, written
-from tests.histories import Reply, Tool, anthropic, calls_in, filler, lines, session
+from tests.histories import Reply, System, Tool, anthropic, calls_in, filler, lines, session
 from tests.request_rules import blocks
 
 
@@ -103,6 +103,15 @@ def test_a_finished_server_tool_goes_with_the_rest_of_its_round_and_can_be_archi
     assert "srvtoolu" not in str(written(messages, remove_all))
     assert "https://a.example" in read(messages).thinking_texts[1]
     assert "EEE" not in read(messages).thinking_texts[1]
+
+
+def test_a_system_message_moves_on_only_in_folding_and_if_it_is_only_text():
+    messages = anthropic(["One.", System("Be brief."), Reply("A."), "Two.", Reply("B.")])
+
+    assert written(messages, remove_all, folds=True) == [messages[n] for n in (0, 3, 1, 4)]
+    assert written(messages, remove_all) == messages
+    messages[1]["output_config"] = {"effort": "low"}
+    assert written(messages, remove_all, folds=True) == messages
 
 
 def test_white_space_beside_a_call_goes_with_it():

@@ -37,7 +37,7 @@ def legal_edits(history, random):
 
 
 def edited(messages, random, **options):
-    history = _formats.read(messages, **options)
+    history = _formats.read(messages, folds=random.random() < 0.5, **options)
     edits = legal_edits(history, random)
     return history, edits, _formats.with_replacements(messages, _formats.write(history, edits))
 
@@ -56,9 +56,11 @@ def test_the_output_is_valid_and_holds_what_the_edits_say(render, script, thinki
     assert_valid(sent, messages, bound_thinking=thinking == "strip")
     left = [(step, edits.get(step)) for step in history.steps if edits.get(step, True)]
     calls = {s.call_id: edit.text if edit else s.output for s, edit in left if isinstance(s, Call)}
-    words = [edit.text if edit else s.text for s, edit in left if not isinstance(s, Call)]
+    texts = [(step, edit) for step, edit in left if not isinstance(step, Call)]
+    words = [(edit or s).text for s, edit in sorted(texts, key=lambda t: t[0].role != "system")]
     assert {name: call.output for name, call in calls_in(sent).items()} == calls
-    assert [text for _, text in words_in(sent)] == [text for text in words if text.strip()]
+    said = sorted(words_in(sent), key=lambda each: each[0] != "system")  # which may have moved
+    assert [text for _, text in said] == [text for text in words if text.strip()]
 
 
 @seeded(60)

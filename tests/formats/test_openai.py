@@ -4,13 +4,12 @@ import json
 import pytest
 
 from ctxjev_core import Compactor, compact_messages
-from ctxjev_core._history.steps import Constraint, Rewrite
+from ctxjev_core._history.steps import Rewrite
 from tests.formats import edits
 from tests.formats.edits import NOTE, remove_all, shorten_calls, written
 from tests.histories import (
     Reply,
     Tool,
-    calls_in,
     filler,
     lines,
     openai_chat,
@@ -18,6 +17,7 @@ from tests.histories import (
     png,
     read,
     session,
+    words_in,
 )
 from tests.invariants import checked
 
@@ -220,7 +220,11 @@ def test_only_a_model_that_wants_strict_turns_has_its_neighbours_joined(model, i
     sent = written(messages, remove_all, model=model)
 
     roles = "".join(message["role"][0] for message in sent)
-    assert roles == ("uaua" if is_strict else "uuua")
-    assert not calls_in(sent)
-    answer = edits.read(messages, model=model).steps[-3]
-    assert (answer.constraint is Constraint.STAYS) == is_strict
+    assert roles == ("ua" if is_strict else "uuua")
+    assert [text for _, text in words_in(sent)] == ["One.", "Two.", "Three.", "C."]
+
+
+def test_for_such_a_model_the_answer_between_a_result_and_the_user_stays():
+    messages = openai_chat(["One.", *filler(1), Reply("A."), "Two.", Reply("B.")])
+
+    assert written(messages, lambda h: {h.steps[2]: None}, model="mistral-large-latest") == messages

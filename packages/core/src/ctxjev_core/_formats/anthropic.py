@@ -26,7 +26,7 @@ class Anthropic(Format):
     server_history_keys = ("thread",)
     tools_in = staticmethod(_added_tools)
     payload_keys = ("output_config",)
-    ties_thinking = False
+    moves_system_messages, ties_thinking = True, False
 
     def evidence(self, marks: Marks) -> Evidence:
         return Evidence.PROOF if marks.parts & {"tool_use", "tool_result"} else Evidence.NONE
@@ -47,7 +47,11 @@ class Anthropic(Format):
             super().read_part(reader, role, part, block)
 
     def constrain(self, reader: Reader) -> None:
-        keep_neighbours_of_system_messages(reader)
+        # One that changes tools or settings cannot move past a response that relied on it.
+        messages = enumerate(reader.history.messages)
+        settings = {index for index, message in messages if message.get("output_config")}
+        unmovable = settings | reader.beside_opaque if reader.history.folds else None
+        keep_neighbours_of_system_messages(reader, unmovable)
 
     def with_result(self, part: Part, text: str) -> Part:
         return {**part, "content": rewritten(part.get("content"), text, "text")}

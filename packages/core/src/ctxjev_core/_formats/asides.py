@@ -48,8 +48,8 @@ def _last_true(flags: list[bool]) -> int:
 
 def _void(editor: Editor) -> Iterator[Aside]:
     history = editor.history
-    first = 0 if history.voids_all_thinking else min(editor.changed)
-    is_response = history.message_sides[first] == "model"
+    first = 0 if history.voids_all_thinking else min(editor.changed, default=len(history.messages))
+    is_response = history.message_sides[first : first + 1] == ["model"]
     for aside in history.asides:
         # Linked reasoning is void with its own response too, which follows it.
         shares_round = is_response and aside.round == history.message_rounds[first]

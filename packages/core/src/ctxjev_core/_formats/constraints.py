@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from ctxjev_core._formats.reader import HOSTED_ROUND, Reader
 from ctxjev_core._formats.thinking import has_strict_turns
 from ctxjev_core._history.steps import Call, Constraint, History, Text, constrain
@@ -13,7 +15,6 @@ def constrain_steps(reader: Reader, ties_thinking: bool) -> None:
     tied = _tie_thinking(reader, ties_thinking)
     _keep_the_opening(reader)
     if has_strict_turns(history.model):
-        _keep_closing_answers(reader)
         keep_neighbours_of_system_messages(reader)
     for step in history.steps:
         if isinstance(step, Call):
@@ -89,18 +90,13 @@ def _keep_the_opening(reader: Reader) -> None:
         reader.staying.add(1)
 
 
-def _keep_closing_answers(reader: Reader) -> None:
-    """Some models take no user text right after a result, so the answer in between stays."""
-    called = {call.round for call in reader.history.calls}
-    reader.staying.update(number + 1 for number in called if number + 1 not in called)
-
-
-def keep_neighbours_of_system_messages(reader: Reader) -> None:
+def keep_neighbours_of_system_messages(reader: Reader, among: Set[int] | None = None) -> None:
     """In mid-conversation, a system message has to sit between a user message and a response."""
     history = reader.history
     sides, rounds = history.message_sides, history.message_rounds
     start = next((index for index, side in enumerate(sides) if side != "system"), len(sides))
-    before = {index - 1 for index in range(start + 1, len(sides)) if sides[index] == "system"}
+    places = {index for index in range(start + 1, len(sides)) if sides[index] == "system"}
+    before = {index - 1 for index in (places if among is None else places & among)}
     reader.staying.update(rounds[index] + 1 for index in before)
     for step in (*history.steps, *history.pictures) if before else ():
         if (step.result_message if isinstance(step, Call) else step.message) in before:

@@ -50,6 +50,9 @@ class Editor:
     def is_removed(self, index: int) -> bool:
         return index in self.changed and self.changed[index] is None
 
+    def survivors(self) -> list[int]:
+        return [index for index in range(len(self.history.messages)) if not self.is_removed(index)]
+
     def parts(self, index: int) -> Iterator[tuple[int, Part]]:
         """The parts that a message still has, with their places."""
         content = None if self.is_removed(index) else self.peek(index).get(self._content_key)

@@ -68,6 +68,8 @@ class Format:
     """The fields besides its content that make a message worth sending."""
     family = ""
     """The model to assume where none is named."""
+    moves_system_messages = False
+    """Whether one that has lost its neighbours moves on, to be between a prompt and a response."""
     ties_thinking = True
     """Whether a response whose thinking is kept has to stay or go as a whole."""
 

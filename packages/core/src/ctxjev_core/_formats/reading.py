@@ -32,6 +32,7 @@ def read(
     thinking: Thinking = "auto",
     count_tokens: CountTokens | None = None,
     partial: bool = False,
+    folds: bool = False,
 ) -> History:
     """With `partial`, `given` is a stretch that starts at the top or at a model's response.
 
@@ -54,6 +55,7 @@ def read(
             preamble_tokens(given, count),
             model=model,
             has_manual_thinking=thinking == "auto" and is_manual(body),
+            folds=folds,
         )
         opaque = format.read(history)
         if not partial:
@@ -74,6 +76,7 @@ def reread(history: History, replacements: Replacements) -> History:
         history.preamble_tokens,
         model=history.model,
         has_manual_thinking=history.has_manual_thinking,
+        folds=history.folds,
         read_only_tools=history.read_only_tools,
     )
     FORMATS[history.format].read(after)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
+from ctxjev_core._formats import order
 from ctxjev_core._formats.asides import remove_asides
 from ctxjev_core._formats.content import without
 from ctxjev_core._formats.editor import Editor
 from ctxjev_core._formats.format import Format
 from ctxjev_core._formats.markers import is_point, restore_markers
 from ctxjev_core._formats.table import FORMATS
+from ctxjev_core._formats.thinking import has_strict_turns
 from ctxjev_core._history.steps import (
     CacheCost,
     Call,
@@ -30,6 +31,8 @@ def write(history: History, edits: Edits) -> Replacements:
     format = FORMATS[history.format]
     if not edits and not (history.voids_all_thinking and history.asides):
         return {}
+    if has_strict_turns(history.model):
+        edits = order.sparing_closing_answers(history, edits)
     editor = Editor(history, format.content_key)
     for step, edit in edits.items():
         if isinstance(step, Call):
@@ -41,8 +44,10 @@ def write(history: History, edits: Edits) -> Replacements:
     format.after_edits(editor, edits)
     _close_holes(format, editor)
     restore_markers(history.messages, editor.changed)
+    if history.folds and format.moves_system_messages and "system" in history.message_sides:
+        order.move_stranded_system_messages(editor)
     if format.alternates(history):
-        _join_new_neighbours(format, editor)
+        order.join_new_neighbours(format, editor)
     return editor.changed
 
 
@@ -86,24 +91,6 @@ def _close_holes(format: Format, editor: Editor) -> None:
         had_content = any(map(editor.history.messages[index].get, keys))
         if message and had_content and not any(map(message.get, keys)):
             changed[index] = None
-
-
-def _join_new_neighbours(format: Format, editor: Editor) -> None:
-    """Makes one message, with separate parts, of two that removals have brought together."""
-    key, previous = format.content_key, -1
-    for index in range(len(editor.history.messages)):
-        if editor.is_removed(index):
-            continue
-        if 0 <= previous < index - 1:
-            earlier, later = editor.peek(previous), editor.peek(index)
-            if format.can_join(earlier, later):
-                parts = [*_as_parts(format, earlier.get(key)), *_as_parts(format, later.get(key))]
-                editor.changed[previous], editor.changed[index] = None, {**later, key: parts}
-        previous = index
-
-
-def _as_parts(format: Format, content: Any) -> list[Any]:
-    return [format.text_part(content)] if content and isinstance(content, str) else content or []
 
 
 def cache_cost(replacements: Replacements, after: History) -> CacheCost:

@@ -184,6 +184,8 @@ class History:
     model: str = ""
     has_manual_thinking: bool = False
     """Whether a tool loop in progress must open with thinking, even where thinking is stripped."""
+    folds: bool = False
+    """Whether old words may go. A system message then moves on, and holds no neighbour for ever."""
     read_only_tools: frozenset[str] = frozenset()
     """The tools whose definitions say that they change nothing."""
     context_start: int = 0

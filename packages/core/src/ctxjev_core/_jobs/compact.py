@@ -64,7 +64,9 @@ def _compacting(
         goal, target_tokens, keep, keep_rounds, globs(pin), fold, promise, min_reduction
     )
 
-    history = _formats.read(messages, model=model, thinking=thinking, count_tokens=count_tokens)
+    history = _formats.read(
+        messages, model=model, thinking=thinking, count_tokens=count_tokens, folds=fold
+    )
     brief = outline(history, understand(history), options, scorer_decides=chosen.decides_alone)
     scores = yield from scored(brief, chosen)
     result = result_of(messages, brief, planned(brief, scores), chosen, scores, store)

@@ -134,7 +134,12 @@ class Compactor:
             whole = messages if partial else _formats.with_messages(given, messages)
             try:
                 return _formats.read(
-                    whole, model=model, thinking=self._thinking, count_tokens=count, partial=partial
+                    whole,
+                    model=model,
+                    thinking=self._thinking,
+                    count_tokens=count,
+                    partial=partial,
+                    folds=options.fold,
                 )
             except FormatError:
                 _formats.read(

@@ -151,10 +151,11 @@ class Renderer:
             first = min([first, *(call.round for call in list(staying)[:1])]) - 1
         thinned = {step.round for step, edit in made.edits.items() if edit is None}
         rounds = history.message_rounds
+        bound = {a.message for a in history.asides if a.is_bound and history.strips_thinking}
         texts = [
             text
             for index, text in history.thinking_texts.items()
-            if rounds[index] in thinned or (history.strips_thinking and rounds[index] >= first)
+            if rounds[index] in thinned or (index in bound and rounds[index] >= first)
         ]
         if texts:
             thinking = cut("\n\n".join(texts), "")
