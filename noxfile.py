@@ -21,6 +21,7 @@ BARE = ("--no-header", "--no-annotate")
 CONSTRAINTS = re.compile(r"(?ms)^(constraint-dependencies = \[\n).*?^\]")
 REQUIREMENTS = {
     "frameworks": ("--python-version=3.11", "--universal"),
+    "peer_proxy": ("--python-version=3.11", "--universal"),
     "peers": ("--python-version=3.11", "--universal"),
     "zipapp": ("--python-version=3.9",),
 }
@@ -66,7 +67,7 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def hosts(session: nox.Session) -> None:
-    """Test the plugins in the real Claude Code and Codex. Needs Linux and npm."""
+    """Test the plugins and the proxy in the real clients. Needs Linux and npm."""
     session.run(sys.executable, "-m", "pytest", "tests/hosts", *session.posargs)
 
 
@@ -96,7 +97,7 @@ def s3(session: nox.Session) -> None:
 @nox.session
 def build(session: nox.Session) -> None:
     """Build the sdist and the wheel of each published package, in dist/NAME."""
-    for name in ("ctxjev-core", "ctxjev-cli", "ctxjev-mcp"):
+    for name in ("ctxjev-core", "ctxjev-cli", "ctxjev-mcp", "ctxjev-proxy"):
         session.run(UV, "build", "--clear", "--package", name, "--out-dir", f"dist/{name}")
 
 

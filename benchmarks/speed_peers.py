@@ -50,26 +50,33 @@ _LIBRARIES = {
 
 def install() -> dict[str, str]:
     """Gives the version of each peer."""
-    # Outside the workspace, whose pins are for the project's own environment.
-    uv = [os.environ.get("UV", "uv"), "--quiet", "--directory", tempfile.gettempdir()]
-    subprocess.run([*uv, "venv", "--allow-existing", "--python", sys.executable, PEERS], check=True)
-    sync = ["pip", "sync", "--compile-bytecode", "--python", PEERS / "bin/python", PINS]
-    subprocess.run([*uv, *sync], check=True)
-    pinned = dict(line.split()[0].split("==") for line in PINS.read_text().splitlines())
+    pinned = sync(PEERS, PINS)
     return {name: pinned[name] for name in PINS.with_suffix(".in").read_text().split()}
 
 
-def vocabularies() -> Path:
+def sync(folder: Path, pins: Path) -> dict[str, str]:
+    """Makes an environment, and gives the version of each package in it."""
+    # Outside the workspace, whose pins are for the project's own environment.
+    uv = [os.environ.get("UV", "uv"), "--quiet", "--directory", tempfile.gettempdir()]
+    subprocess.run(
+        [*uv, "venv", "--allow-existing", "--python", sys.executable, folder], check=True
+    )
+    sync = ["pip", "sync", "--compile-bytecode", "--python", folder / "bin/python", pins]
+    subprocess.run([*uv, *sync], check=True)
+    return dict(line.split()[0].split("==") for line in pins.read_text().splitlines())
+
+
+def vocabularies(folder: Path = PEERS) -> Path:
     """LiteLLM ships a filled tiktoken cache. Without one, headroom-ai would only estimate."""
-    return next(PEERS.glob("lib/*/site-packages/litellm/litellm_core_utils/tokenizers"))
+    return next(folder.glob("lib/*/site-packages/litellm/litellm_core_utils/tokenizers"))
 
 
 @contextmanager
-def new_home() -> Iterator[dict[str, str]]:
+def new_home(folder: Path = PEERS) -> Iterator[dict[str, str]]:
     """The environment of one run, which finds nothing that an earlier one saved."""
     require(is_isolated(), "the network is within reach")
     with tempfile.TemporaryDirectory() as home:
-        yield bare_environment(home, TIKTOKEN_CACHE_DIR=str(vocabularies()), **_QUIET)
+        yield bare_environment(home, TIKTOKEN_CACHE_DIR=str(vocabularies(folder)), **_QUIET)
 
 
 def libraries(given: Input, warm_up: Path) -> list[dict[str, Any]]:

@@ -16,6 +16,9 @@ class LoopbackServer(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
 
+    def get(self, exchange):
+        exchange.reply(404, {}, [])
+
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.005], daemon=True).start()
         return self
@@ -26,6 +29,10 @@ class LoopbackServer(ThreadingHTTPServer):
 
 
 class _Exchange(BaseHTTPRequestHandler):
+    def do_GET(self):
+        with suppress(OSError):
+            self.server.get(self)
+
     def do_POST(self):
         size = int(self.headers["content-length"])
         # A client may give up at any point.

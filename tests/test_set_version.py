@@ -48,8 +48,9 @@ def test_every_package_manifest_and_sibling_pin_gets_the_version_and_nothing_els
     projects = [tomllib.loads(text)["project"] for name, text in after.items() if "toml" in name]
     manifests = [json.loads(text) for name, text in after.items() if name.endswith("/plugin.json")]
     pins = [pin for project in projects for pin in project["dependencies"] if "==" in pin]
-    assert [holder["version"] for holder in (*projects, *manifests)] == ["71.2.3"] * 7
-    assert pins == ["ctxjev-core==71.2.3"] * 3
+    assert [holder["version"] for holder in (*projects, *manifests)] == ["71.2.3"] * 8
+    assert pins == ["ctxjev-core==71.2.3"] * 4
+    assert '"ctxjev-proxy==71.2.3"' in after["packages/cli/pyproject.toml"]
     main([tomllib.loads(before["pyproject.toml"])["project"]["version"]], root)
     assert texts(root) == before
 

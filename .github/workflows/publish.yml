@@ -47,12 +47,12 @@ jobs:
         with:
           packages-dir: dist/ctxjev-core
 
-  commands:
+  servers:
     needs: core
     strategy:
       fail-fast: false
       matrix:
-        package: [ctxjev-cli, ctxjev-mcp]
+        package: [ctxjev-mcp, ctxjev-proxy]
     runs-on: ubuntu-latest
     environment: ${{ matrix.package }}
     permissions:
@@ -65,3 +65,19 @@ jobs:
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: dist/${{ matrix.package }}
+
+  # Last, since its extra names the proxy.
+  cli:
+    needs: servers
+    runs-on: ubuntu-latest
+    environment: ctxjev-cli
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          name: dist
+          path: dist
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: dist/ctxjev-cli

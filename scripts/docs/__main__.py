@@ -7,11 +7,11 @@ import re
 import sys
 from pathlib import Path
 
-from scripts.docs import commands, figures, plot
+from scripts.docs import commands, figures, plot, proxy
 
 ROOT = Path(__file__).resolve().parents[2]
 GENERATED = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-PARTS = {**commands.PARTS, **figures.PARTS}
+PARTS = {**commands.PARTS, **figures.PARTS, **proxy.PARTS}
 
 
 def current(page: Path) -> str:

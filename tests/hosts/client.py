@@ -7,19 +7,25 @@ from pathlib import Path
 from tests.isolation import bare_environment, is_isolated
 
 CACHE = Path(__file__).resolve().parents[2] / ".cache" / "hosts"
-PACKAGES = {"claude": "@anthropic-ai/claude-code@2.1.358", "codex": "@openai/codex@0.177.4"}
+PACKAGES = {
+    "claude": "@anthropic-ai/claude-code@2.1.358",
+    "codex": "@openai/codex@0.177.4",
+    "gemini": "@google/gemini-cli@0.72.0",
+    "opencode": "opencode-ai@1.19.5",
+    "tsx": "tsx@4.23.18 zod@4.6.7 @ai-sdk/anthropic@4.0.129 @ai-sdk/mcp@2.0.108 ai@7.1.21",
+}
 DEADLINE_SECONDS = 240
 
 
 def install(command):
-    """The path of `claude` or `codex`, fetched from npm on first use."""
+    """The path of a client's command, fetched from npm on first use."""
     package = PACKAGES[command]
     prefix = CACHE / f"{command}-{package.rpartition('@')[2]}"
     finished = prefix / "installed"
     if not finished.exists():
         prefix.mkdir(parents=True, exist_ok=True)
         flags = ["--no-audit", "--no-fund", "--no-package-lock", "--no-save"]
-        subprocess.run(["npm", "install", "--prefix", prefix, *flags, package], check=True)
+        subprocess.run(["npm", "install", "--prefix", prefix, *flags, *package.split()], check=True)
         finished.touch()
     return prefix / "node_modules" / ".bin" / command
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 from tests.hosts.scripted_server import Request, ScriptedServer, event_stream
 
 SUMMARY = "THE BUILT-IN SUMMARY"
-SUMMARY_PROMPT = "CONTEXT CHECKPOINT"
+SUMMARY_SIGNS = ("CONTEXT CHECKPOINT", "compaction_trigger")
 
 
 def call(name, namespace=None, **arguments):
@@ -29,12 +29,18 @@ def output_of(request, tool_call):
 
 
 class ResponsesServer(ScriptedServer):
+    def get(self, exchange):
+        exchange.reply(426 if exchange.headers["upgrade"] else 404, {"content-length": "0"}, [])
+
+    def tokens(self, body):
+        return len(json.dumps(body)) // 4
+
     def answer(self, path, body):
-        is_summary = SUMMARY_PROMPT in json.dumps(body["input"][-1])
+        is_summary = any(sign in json.dumps(body["input"][-1]) for sign in SUMMARY_SIGNS)
         request = Request("summary" if is_summary else "turn", body)
         self.requests.append(request)
         items = [_item(part) for part in ([SUMMARY] if is_summary else self.next_reply(request))]
-        tokens = len(json.dumps(body)) // 4
+        tokens = self.tokens(body)
         usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
         response = {"id": f"resp_{uuid4().hex}"}
         return event_stream(

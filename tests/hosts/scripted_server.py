@@ -3,6 +3,7 @@
 import json
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 
 from ctxjev_core._support.text import strings_in
 from tests.loopback import LoopbackServer
@@ -12,6 +13,10 @@ from tests.loopback import LoopbackServer
 class Request:
     kind: str  # "turn", "summary" or "other"
     body: dict
+
+    @cached_property
+    def size(self):
+        return len(json.dumps(self.body))
 
     def __contains__(self, text):
         return any(text in string for string in strings_in(self.body))
@@ -32,8 +37,8 @@ def json_response(body, status=200):
 class ScriptedServer(LoopbackServer):
     """Subclasses define `answer(path, body)`, which returns status, content type and chunks."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, tls=None):
+        super().__init__(tls)
         self.script = deque()
         self.requests = []
 

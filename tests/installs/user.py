@@ -9,7 +9,11 @@ import tomllib
 from pathlib import Path
 
 import anyio
+import httpx
 import mcp
+
+from tests.proxy.command import served
+from tests.proxy.upstream import CHAT, TRIGGER, Upstream, work
 
 ROOT = Path(__file__).resolve().parents[2]
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
@@ -17,6 +21,7 @@ FOLDERS = {
     "ctxjev-core": "packages/core",
     "ctxjev-cli": "packages/cli",
     "ctxjev-mcp": "packages/mcp-server",
+    "ctxjev-proxy": "packages/proxy",
 }
 UV = shutil.which(os.environ.get("UV", "uv"))
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
@@ -88,6 +93,15 @@ class User:
         assert report["decisions"][-1]["entryId"] in (self.folder / "page.html").read_text("utf-8")
         cut = next(name for decision in report["decisions"] for name in decision["cutIds"])
         assert self.run(*ctxjev, "recall", cut)
+
+    def use_proxy(self, *ctxjev):
+        process = {"ctxjev": self.resolved(*ctxjev), "cwd": self.folder, "env": self.environment}
+        with (
+            Upstream() as upstream,
+            served("--upstream", upstream.url, "--trigger-tokens", TRIGGER, **process) as proxy,
+        ):
+            reply = httpx.post(proxy.url + CHAT.path, json=CHAT.body(work()), timeout=300)
+        assert reply.headers["x-ctxjev"].startswith("compacted")
 
     def use_server(self, *server):
         command, *arguments = self.resolved(*server)

@@ -25,7 +25,9 @@ COMMANDS = {
     "eval": Listed("evaluate", "See what each pruner would keep of your sessions.", is_brief=False),
     "prune": Listed("prune", "Remove the entries that score low."),
     "recall": Listed("recall", "Print something that was cut, exactly as it was."),
+    "run": Listed("run", "Start Codex, OpenCode or Gemini CLI behind the proxy.", is_brief=False),
     "search": Listed("search", "Find text in all that a session has lost."),
+    "serve": Listed("serve", "Compact any client's requests, as a proxy.", is_brief=False),
     "sessions": Listed("sessions", "List this project's sessions."),
 }
 

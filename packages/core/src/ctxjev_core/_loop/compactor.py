@@ -195,6 +195,11 @@ class Compactor:
     shrink, ashrink = blocking(_shrinking, "shrink"), awaitable(_shrinking, "ashrink")
     recall, arecall = blocking(_recalling, "recall"), awaitable(_recalling, "arecall")
 
+    @property
+    def remembered_bytes(self) -> int:
+        """About how much of `memory_bytes` is in use."""
+        return self._sent.size + self._seen.size
+
     @staticmethod
     def recall_tool(shape: str) -> dict[str, Any]:
         """The definition for `tools`, in a format's shape, such as "anthropic" or "openai-chat"."""

@@ -51,6 +51,10 @@ class Memo(Generic[T]):
         self._values: OrderedDict[bytes, T] = OrderedDict()
         self._lock = threading.Lock()
 
+    @property
+    def size(self) -> int:
+        return self._bytes
+
     def get(self, key: bytes) -> T | None:
         with self._lock:
             if (value := self._values.get(key)) is not None:

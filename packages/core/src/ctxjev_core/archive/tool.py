@@ -16,8 +16,8 @@ from ctxjev_core.errors import CtxjevError, FormatError, OptionError, RecallErro
 
 __all__ = [
     "DESCRIPTION", "NAME", "Answer", "Scope", "answer", "anthropic_content", "definition",
-    "is_definition", "is_recall_tool", "is_search", "look_up", "result_for", "schema", "scope_of",
-    "search",
+    "is_declared", "is_definition", "is_recall_tool", "is_search", "look_up", "result_for",
+    "schema", "scope_of", "search",
 ]  # fmt: skip
 
 Answer = Union[str, Image]
@@ -141,6 +141,13 @@ def is_definition(tool: Any) -> bool:
     return isinstance(tool, dict) and is_recall_tool(
         str((tool.get("function") or tool).get("name"))
     )
+
+
+def is_declared(request: Any) -> bool:
+    """Whether a request body lets the model call the tool."""
+    from ctxjev_core._formats import declares_tool
+
+    return declares_tool(request, is_recall_tool)
 
 
 def anthropic_content(found: Answer) -> Any:

@@ -202,5 +202,7 @@ def sources_of(request: ScoreRequest, focus: Focus) -> Iterator[Source]:
                     text,
                     kind,
                     row,
-                    files.row(facts, kind, row) if shows_file else None, bool(noted) and facts.index <= noted[-1])
+                    files.row(facts, kind, row) if shows_file else None,
+                    bool(noted) and facts.index <= noted[-1],
+                )
         commands[command] += bool(command)

@@ -1,0 +1,1 @@
+"""What `ctxjev serve` and `ctxjev run` are made of. The commands are its only interface."""

@@ -1,0 +1,1 @@
+"""The hosts that `ctxjev run` can start, one module each."""

@@ -1,0 +1,96 @@
+"""The settings and the account that Codex would run with, as its app server tells them."""
+
+import json
+import subprocess
+import threading
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ctxjev_core.errors import CtxjevError, OptionError
+from ctxjev_core.files import codex_home
+from ctxjev_proxy.hosts.asking import DEADLINE_SECONDS, output_of, settings_at, settings_in
+from ctxjev_proxy.hosts.launch import merged, nested, option_values
+
+_HELLO = {
+    "clientInfo": {"name": "ctxjev", "version": "1"},
+    "capabilities": {"experimentalApi": True},
+}
+_ABOVE_PROFILE = ("project", "sessionFlags")
+
+
+def overrides_in(arguments: Sequence[str]) -> Iterator[tuple[int, str]]:
+    return option_values(arguments, "-c", "--config")
+
+
+def settings_and_account(
+    program: str, arguments: Sequence[str]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    folders = [".", *(value for _, value in option_values(arguments, "-C", "--cd"))]
+    questions = {
+        "config/read": {"cwd": str(Path(folders[-1]).resolve()), "includeLayers": True},
+        "account/read": {},
+    }
+    overrides = [part for _, value in overrides_in(arguments) for part in ("-c", value)]
+    answers = _answers([program, "app-server", *overrides, "--disable", "plugins"], questions)
+    if "error" in (read := answers["config/read"]):
+        raise OptionError(f"Codex cannot read its settings: {nested(read, 'error', 'message')}")
+    # An account that it cannot read is for Codex to explain, or to log in to again.
+    return _effective(read["result"], arguments), answers["account/read"].get("result", {})
+
+
+def models_of(program: str, settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """The catalog that it ships, then the user's or the last that it fetched."""
+    catalogs = [settings_in(output_of(program, "debug", "models", "--bundled"), "Codex's catalog")]
+    with suppress(CtxjevError):  # Codex does without a damaged cache too
+        path = settings.get("model_catalog_json") or "models_cache.json"
+        catalogs.append(settings_at(codex_home() / path))
+    return [model for catalog in catalogs for model in catalog.get("models", ())]
+
+
+def _effective(read: dict[str, Any], arguments: Sequence[str]) -> dict[str, Any]:
+    """The app server takes neither `--profile` nor `--ignore-user-config`."""
+    settings = read["config"]
+    layers = [layer for layer in reversed(read["layers"]) if not layer.get("disabledReason")]
+    if "--ignore-user-config" in arguments:
+        return merged(*(layer["config"] for layer in layers if layer["name"]["type"] != "user"))
+    above = [layer["config"] for layer in layers if layer["name"]["type"] in _ABOVE_PROFILE]
+    for _, name in option_values(arguments, "-p", "--profile"):
+        path = codex_home() / f"{name}.config.toml"
+        try:
+            settings = merged(settings, tomllib.loads(path.read_text("utf-8")), *above)
+        except FileNotFoundError:
+            pass
+        except (OSError, ValueError) as error:
+            raise OptionError(f"cannot read {path}: {error}") from None
+    return dict(settings)
+
+
+def _answers(command: list[str], questions: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    messages = [
+        {"id": "hello", "method": "initialize", "params": _HELLO},
+        {"method": "initialized"},
+        *({"id": method, "method": method, "params": given} for method, given in questions.items()),
+    ]
+    answers: dict[str, dict[str, Any]] = {}
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with (
+        suppress(OSError, ValueError),
+        subprocess.Popen(command, **pipes, stderr=subprocess.DEVNULL) as server,
+    ):
+        assert server.stdin and server.stdout
+        deadline = threading.Timer(DEADLINE_SECONDS, server.terminate)
+        deadline.daemon = True
+        deadline.start()
+        server.stdin.write("".join(f"{json.dumps(each)}\n" for each in messages).encode())
+        server.stdin.flush()
+        for answer in map(json.loads, server.stdout):
+            if answer.get("id") in questions:
+                answers[answer["id"]] = answer
+            if len(answers) == len(questions):
+                server.communicate()
+                deadline.cancel()
+                return answers
+    raise OptionError("Codex did not start with these settings; run it alone to see why")
