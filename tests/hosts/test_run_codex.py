@@ -77,6 +77,24 @@ def test_a_provider_from_a_profile_and_options_after_the_subcommand_are_respecte
     check_recall(codex, options=options)
 
 
+def test_with_no_base_url_each_kind_of_login_has_its_own_upstream(codex):
+    """Only the plan is looked at: nothing is sent."""
+    codex.configure()
+    program = """
+from ctxjev_proxy.hosts import codex, launch
+from ctxjev_proxy.routes import route_for
+with codex.launch(launch.Start("codex", [], "", "")) as plan:
+    for headers in ({}, {"chatgpt-account-id": "a"}):
+        path = "/backend-api/codex/responses"
+        print(route_for(plan.routes, path, headers).url_for(path, b""))
+"""
+
+    assert codex.execute("python", "-c", program).stdout.split() == [
+        "https://api.openai.com/v1/responses",
+        "https://chatgpt.com/backend-api/codex/responses",
+    ]
+
+
 def test_only_the_reported_usage_can_bring_on_a_summary(codex):
     """Only the older model counts its own copy of the reasoning."""
     thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "A" * 500_000}

@@ -68,9 +68,11 @@ def test_what_it_saves_and_deletes_is_carried_back(home):
         (shown(launch) / "commands").mkdir()
         (shown(launch) / "commands/a.toml").write_text("made")
         (shown(launch) / "oauth_creds.json").unlink()
+        (shown(launch).parent / ".agents").mkdir()
 
     assert (home / "projects.json").read_text() == "new"
     assert (home / "commands/a.toml").read_text() == "made"
+    assert (home.parent / ".agents").is_dir()
     assert not (home / "oauth_creds.json").exists()
 
 

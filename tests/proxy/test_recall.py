@@ -31,7 +31,7 @@ def over_mcp(proxy, **arguments):
 
 def seen_by_model(proxy, upstream, script, result, api=CHAT, headers=None):
     """What the provider is sent when the client files `result` as the tool's."""
-    script = [*script, Reply(Tool(tool.NAME, {"query": "it"}, result))]
+    script = [*script, Reply(Tool(tool.NAME, {"query": str(script[1])[:60]}, result))]
     proxy.post(api.path, json=api.body(script), headers=headers)
     return [*calls_in(upstream.last.body).values()][-1].output
 
@@ -95,10 +95,10 @@ def test_a_search_covers_its_own_conversation_and_no_other(proxy, upstream, api)
     own, other = work(), work(topic="other")
     for script in (own, other):
         proxy.post(api.path, json=api.body(script))
-    tickets = [recall(proxy, query=LOST).json()["text"] for _ in range(2)]
+    ticket = recall(proxy, query=LOST).json()["text"]
 
-    found = seen_by_model(proxy, upstream, own, tickets[0], api)
-    not_found = seen_by_model(proxy, upstream, other, tickets[1], api)
+    found = seen_by_model(proxy, upstream, own, ticket, api)
+    not_found = seen_by_model(proxy, upstream, other, ticket, api)
 
     assert f"filler0_item_41 = {LOST}" in found
     assert "filler0_item" not in not_found

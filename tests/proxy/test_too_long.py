@@ -3,6 +3,7 @@
 import gzip
 import json
 
+import openai
 import pytest
 
 from tests.proxy.upstream import CHAT, EVENTS, JSON, RESPONSES, every_api, work
@@ -16,7 +17,11 @@ def event(kind, **fields):
     return f"event: {kind}\r\ndata: {json.dumps({'type': kind, **fields})}\r\n\r\n".encode()
 
 
-CREATED = event("response.created", response={"instructions": ERROR["message"], "error": None})
+def response(name):
+    return {"id": name, "output": [], "instructions": ERROR["message"], "error": None}
+
+
+CREATED, RETRY_CREATED = (event("response.created", response=response(name)) for name in "ab")
 FAILED = event("response.failed", response={"error": ERROR})
 DELTA = event("response.output_text.delta", delta="Hi")
 
@@ -64,13 +69,25 @@ def test_the_error_comes_back_if_cutting_does_not_help(proxy, upstream, rounds, 
 @pytest.mark.parametrize("failure", [FAILED, event("error", **ERROR), event("error", error=ERROR)])
 def test_a_stream_that_fails_before_its_output_goes_on_with_the_retry(proxy, upstream, failure):
     upstream.script.append((200, {}, [CREATED, failure[:30], failure[30:]]))
-    upstream.script.append((200, EVENTS, [CREATED, DELTA]))
+    upstream.script.append((200, EVENTS, [RETRY_CREATED, DELTA[:-1], DELTA[-1:]]))
 
     reply = proxy.post(RESPONSES.path, json=RESPONSES.body(work()))
 
     first, second = upstream.received
-    assert reply.content == CREATED + CREATED + DELTA
+    assert reply.content == CREATED + DELTA
     assert len(second.raw) < len(first.raw) * 0.75
+
+
+def test_openais_sdk_takes_the_two_streams_for_one(proxy, upstream):
+    completed = event("response.completed", response={**response("b"), "status": "completed"})
+    upstream.script.append((200, EVENTS, [CREATED, FAILED]))
+    upstream.script.append((200, EVENTS, [RETRY_CREATED, completed]))
+
+    with (
+        openai.OpenAI(base_url=str(proxy.base_url), api_key="key") as client,
+        client.responses.stream(**RESPONSES.body(work())) as stream,
+    ):
+        assert stream.get_final_response().status == "completed"
 
 
 @pytest.mark.parametrize(

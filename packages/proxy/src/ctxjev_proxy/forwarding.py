@@ -12,7 +12,7 @@ from ctxjev_core.errors import FormatError, is_too_long
 from ctxjev_proxy import codings, reports
 from ctxjev_proxy.bodies import holds_history
 from ctxjev_proxy.guards import TOKEN_HEADER
-from ctxjev_proxy.openings import TooLong, watched
+from ctxjev_proxy.openings import TooLong, continuing, watched
 from ctxjev_proxy.preparing import Prepared, Preparer
 from ctxjev_proxy.refusal import Refusal
 from ctxjev_proxy.reports import Reports, log
@@ -125,9 +125,9 @@ class Forwarding:
                 yield chunk
             return
         except TooLong as failure:
-            rest = _following(failure.held, chunks)
+            rest, known_id = _following(failure.held, chunks), failure.response_id
         if (second := await self._retry()) and second.is_success:
-            rest = second.aiter_bytes()
+            rest = continuing(second.aiter_bytes(), known_id)
         async for chunk in rest:
             yield chunk
 

@@ -55,7 +55,9 @@ class Tickets:
             return tool.look_up(self._archive_of(owner), scope, arguments, compactor.recall_tokens)
 
         def answer(ticket: re.Match[str]) -> str:
-            return self._answer(ticket, owner, find)
+            # With the call, so that a copy in another conversation does not get this answer.
+            asked = serialised([ticket[0], messages[asked_at - 1 : asked_at]])
+            return self._answer(hashlib.sha256(asked).hexdigest()[:32], ticket[1], owner, find)
 
         for index, message in enumerate(request[key]):
             if _is_result(message):
@@ -71,14 +73,13 @@ class Tickets:
                 asked_at = index + 1
         return request if messages == request[key] else {**request, key: messages}
 
-    def _answer(self, ticket: re.Match[str], owner: str | None, find: Find) -> str:
+    def _answer(self, name: str, arguments: str, owner: str | None, find: Find) -> str:
         """It is recorded, so that every later request repeats it and the prompt cache holds."""
-        name = hashlib.sha256(ticket[0].encode()).hexdigest()[:32]
         try:
             try:
                 return self._recorded(owner, name)
             except KeyError:
-                return self._archive_of(owner).set_record(_KIND, name, _text(find, ticket[1]))
+                return self._archive_of(owner).set_record(_KIND, name, _text(find, arguments))
         except StorageError:
             return "Error: the archive cannot be used at the moment"
 

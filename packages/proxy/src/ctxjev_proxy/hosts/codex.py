@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ctxjev_core.errors import OptionError
-from ctxjev_proxy.hosts.codex_settings import models_of, overrides_in, settings_and_account
+from ctxjev_proxy.hosts.codex_settings import Ask, app_server, models_of, overrides_in, settings_of
 from ctxjev_proxy.hosts.launch import Launch, Start, nested
 from ctxjev_proxy.mcp import SERVER_NAME
 from ctxjev_proxy.routes import Route, upstream_url
@@ -27,8 +27,9 @@ _USAGE_IS_WHOLE = {"x-reasoning-included": "true"}
 def launch(start: Start) -> Iterator[Launch]:
     if flag := next((a for a in start.arguments if a.partition("=")[0] in _ELSEWHERE), None):
         raise OptionError(f"with {flag.partition('=')[0]}, Codex cannot be pointed at a proxy")
-    settings, account = settings_and_account(start.program, start.arguments)
-    key, routes = _routes(settings, account)
+    with app_server(start.program, start.arguments) as ask:
+        settings = settings_of(ask, start.arguments)
+        key, routes = _routes(settings, ask)
     limits = {
         model["slug"]: _summary_limit(model, settings)
         for model in models_of(start.program, settings)
@@ -55,7 +56,7 @@ def launch(start: Start) -> Iterator[Launch]:
     )
 
 
-def _routes(settings: dict[str, Any], account: dict[str, Any]) -> tuple[str, list[Route]]:
+def _routes(settings: dict[str, Any], ask: Ask) -> tuple[str, list[Route]]:
     """The setting that holds the base URL, and where requests would have gone."""
     provider = settings.get("model_provider") or "openai"
     if provider == "openai":
@@ -66,9 +67,10 @@ def _routes(settings: dict[str, Any], account: dict[str, Any]) -> tuple[str, lis
         raise OptionError(f"Codex's provider {provider} has no base_url in its settings")
     if own:
         url = upstream_url(own)
-        return key, [Route(url, _CHATGPT_PATH * url.path.rstrip("/").endswith(_CHATGPT_PATH))]
+        is_chatgpt = url.path.rstrip("/").endswith(_CHATGPT_PATH)
+        return key, [Route(url, _CHATGPT_PATH if is_chatgpt else "")]
     # A workspace can be bound to a region, which Codex honours only when it connects directly.
-    workspace = account.get("workspaceRouting") or {}
+    workspace = ask("account/read", {}).get("workspaceRouting") or {}
     region = workspace.get("accountRoutingOverride", "NO_CONSTRAINT")
     chatgpt = Route(
         upstream_url(workspace.get("backendOrigin", _CHATGPT) + _CHATGPT_PATH),

@@ -4,15 +4,19 @@ import json
 import subprocess
 import threading
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ctxjev_core.errors import CtxjevError, OptionError
 from ctxjev_core.files import codex_home
+from ctxjev_proxy.bodies import serialised
 from ctxjev_proxy.hosts.asking import DEADLINE_SECONDS, output_of, settings_at, settings_in
 from ctxjev_proxy.hosts.launch import merged, nested, option_values
+
+Ask = Callable[[str, object], dict[str, Any]]
 
 _HELLO = {
     "clientInfo": {"name": "ctxjev", "version": "1"},
@@ -25,20 +29,10 @@ def overrides_in(arguments: Sequence[str]) -> Iterator[tuple[int, str]]:
     return option_values(arguments, "-c", "--config")
 
 
-def settings_and_account(
-    program: str, arguments: Sequence[str]
-) -> tuple[dict[str, Any], dict[str, Any]]:
+def settings_of(ask: Ask, arguments: Sequence[str]) -> dict[str, Any]:
     folders = [".", *(value for _, value in option_values(arguments, "-C", "--cd"))]
-    questions = {
-        "config/read": {"cwd": str(Path(folders[-1]).resolve()), "includeLayers": True},
-        "account/read": {},
-    }
-    overrides = [part for _, value in overrides_in(arguments) for part in ("-c", value)]
-    answers = _answers([program, "app-server", *overrides, "--disable", "plugins"], questions)
-    if "error" in (read := answers["config/read"]):
-        raise OptionError(f"Codex cannot read its settings: {nested(read, 'error', 'message')}")
-    # An account that it cannot read is for Codex to explain, or to log in to again.
-    return _effective(read["result"], arguments), answers["account/read"].get("result", {})
+    question = {"cwd": str(Path(folders[-1]).resolve()), "includeLayers": True}
+    return _effective(ask("config/read", question), arguments)
 
 
 def models_of(program: str, settings: dict[str, Any]) -> list[dict[str, Any]]:
@@ -68,29 +62,29 @@ def _effective(read: dict[str, Any], arguments: Sequence[str]) -> dict[str, Any]
     return dict(settings)
 
 
-def _answers(command: list[str], questions: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    messages = [
-        {"id": "hello", "method": "initialize", "params": _HELLO},
-        {"method": "initialized"},
-        *({"id": method, "method": method, "params": given} for method, given in questions.items()),
-    ]
-    answers: dict[str, dict[str, Any]] = {}
+@contextmanager
+def app_server(program: str, arguments: Sequence[str]) -> Iterator[Ask]:
+    overrides = [part for _, value in overrides_in(arguments) for part in ("-c", value)]
+    command = [program, "app-server", *overrides, "--disable", "plugins"]
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with (
-        suppress(OSError, ValueError),
-        subprocess.Popen(command, **pipes, stderr=subprocess.DEVNULL) as server,
-    ):
-        assert server.stdin and server.stdout
-        deadline = threading.Timer(DEADLINE_SECONDS, server.terminate)
-        deadline.daemon = True
-        deadline.start()
-        server.stdin.write("".join(f"{json.dumps(each)}\n" for each in messages).encode())
-        server.stdin.flush()
-        for answer in map(json.loads, server.stdout):
-            if answer.get("id") in questions:
-                answers[answer["id"]] = answer
-            if len(answers) == len(questions):
-                server.communicate()
-                deadline.cancel()
-                return answers
-    raise OptionError("Codex did not start with these settings; run it alone to see why")
+    try:
+        with subprocess.Popen(command, **pipes, stderr=subprocess.DEVNULL) as server:
+            deadline = threading.Timer(DEADLINE_SECONDS, server.terminate)
+            deadline.daemon = True
+            deadline.start()
+            _ask(server, "initialize", _HELLO)
+            yield partial(_ask, server)
+    except (EOFError, OSError, json.JSONDecodeError):
+        raise OptionError("Codex did not start with these settings; run it to see why") from None
+
+
+def _ask(server: subprocess.Popen[bytes], method: str, parameters: object) -> dict[str, Any]:
+    assert server.stdin and server.stdout
+    server.stdin.write(serialised({"id": method, "method": method, "params": parameters}) + b"\n")
+    server.stdin.flush()
+    for answer in map(json.loads, server.stdout):
+        if answer.get("id") == method:
+            if "error" in answer:
+                raise OptionError(f"Codex says: {nested(answer, 'error', 'message')}")
+            return dict(answer["result"])
+    raise EOFError

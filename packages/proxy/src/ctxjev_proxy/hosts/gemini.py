@@ -91,6 +91,8 @@ def _dotenv(home: Path) -> dict[str, str]:
 
 
 def _is_trusted(home: Path, settings: dict[str, Any]) -> bool:
+    if os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
+        return False
     if (forced := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
         return forced == "true"
     if nested(settings, "security", "folderTrust", "enabled") is False:

@@ -52,9 +52,10 @@ class MirroredHome:
             return
         with _explained():
             self._carry_back_settings()
-            for path in self._shown.iterdir():
-                if not path.is_symlink() and path.name not in (SETTINGS, _AS_GIVEN):
-                    _move(path, self._real / path.name)
+            ours = (self._shown, self._shown / SETTINGS, self._shown / _AS_GIVEN)
+            for path in (*self._mirror.iterdir(), *self._shown.iterdir()):
+                if not path.is_symlink() and path not in ours:
+                    _move(path, self._home / path.relative_to(self._mirror))
             for link in links:  # logging out deletes a file, which here was only a link
                 if not link.is_symlink() and (self._real / link.name).is_file():
                     (self._real / link.name).unlink()
