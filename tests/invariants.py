@@ -7,10 +7,11 @@ from ctxjev_core import compact_messages
 from ctxjev_core.archive import cut_ids_in
 from ctxjev_core.errors import RecallError
 from tests.histories import calls_in, words_in
-from tests.request_rules import problems
+from tests.request_rules import blocks, in_common_terms, problems
 
 NOTE = "[ctxjev"
 MARKER = re.compile(r"\[(?:…|(?:… )?line [0-9]+|… [0-9]+ (?:row|record)s?|ctxjev: from [\w.-]+)\]")
+_TEXT_NOTE = re.compile(r"(?<=\n\n)\[ctxjev: (?:shortened|answered|summary).*")
 _NOTE_LINES = re.compile(r"(?:\[ctxjev: (?!from ).*\n?)*")
 
 
@@ -25,22 +26,30 @@ def checked(messages, **options):
 
 def violations(original, compacted, recall, *, bound_thinking=False):
     """`compacted` may be several passes away from `original`."""
+    if words_in(compacted) != words_in(original):
+        yield "words: the text of the user, the assistant or the system changed"
+    yield from lost_by(original, compacted, recall, bound_thinking=bound_thinking)
+
+
+def lost_by(original, compacted, recall, *, bound_thinking=False):
+    """The promises that hold with folding too: words may go, but only to the archive."""
     known = problems(original)
     found = problems(compacted, original, bound_thinking=bound_thinking)
     yield from (f"invalid: {problem}" for problem in found if problem not in known)
-    if words_in(compacted) != words_in(original):
-        yield "words: the text of the user, the assistant or the system changed"
     before, after = calls_in(original), calls_in(compacted)
     if [name for name in before if name in after] != list(after):
         yield "order: calls were added or moved"
     shortened = {name: call for name, call in after.items() if call[:4] != before[name][:4]}
     notes = [split(call.output)[0] for call in shortened.values()]
-    cuts, lists = {}, []
+    words = words_in(compacted)
+    notes += (note for role, text in words if role == "user" for note in _TEXT_NOTE.findall(text))
+    cuts, lists, texts = {}, [], set()
     try:
-        _follow("\n".join(notes), recall, cuts, lists)
+        _follow("\n".join(notes), recall, cuts, lists, texts)
     except RecallError as error:
         yield f"recall: {error}"
     recallable, listing = set(cuts.values()), "\n".join(lists)
+    yield from _folded(words_in(original), words, [cuts[key] for key in cuts if key in texts])
     for name, was in before.items():
         if name in shortened:
             own = {cuts.get(cut_id) for cut_id in note_ids(after[name])}
@@ -79,14 +88,42 @@ def _as_sent(call):
     return json.dumps([bare(holder) for holder in call.raw])
 
 
-def _follow(notes, recall, cuts, lists):
-    for kind, cut_id in re.findall(r"([\w.-]+) (c[0-9]{18})", notes):
-        if cut_id not in cuts:
-            cuts[cut_id] = recall(cut_id)
+def nearest_requests(messages, request, mention):
+    """For each mention, what the last request before it captures, and what it captures itself."""
+    found, latest = [], None
+    for message in in_common_terms(messages):
+        for block in blocks(message) or [message]:
+            for match in re.finditer(f"{request}|{mention}", json.dumps(block)):
+                latest = match[1] or latest
+                found += [(latest, match[2])] if match[2] else []
+    return found
+
+
+def _follow(notes, recall, cuts, lists, texts):
+    waiting = [notes]
+    while waiting:
+        for kind, cut_id in re.findall(r"([\w.-]+) (c[0-9]{18})", waiting.pop()):
+            if cut_id in cuts:
+                continue
+            content = cuts[cut_id] = recall(cut_id)
             if kind == "list":
-                lists.append(cuts[cut_id])
-                ours = re.findall(r"\[ctxjev: [^\]]*\]$|^Removed before.*", cuts[cut_id], re.M)
-                _follow("\n".join(ours), recall, cuts, lists)
+                lists.append(content)
+                ours = re.findall(r"\[ctxjev: [^\]]*\]$|^Removed before.*", content, re.M)
+                waiting.append("\n".join(ours))
+            elif kind == "text":
+                texts.add(cut_id)
+                waiting.append("\n".join(_TEXT_NOTE.findall(content)))
+
+
+def _folded(before, after, archived):
+    staying, archive = {text.partition("\n\n" + NOTE)[0] for _, text in after}, "\0".join(archived)
+    originals = {text for _, text in before}
+    for role, text in before:
+        if text.partition("\n\n" + NOTE)[0] not in staying and text not in archive:
+            yield f"lost: the {role}'s text {text[:40]!r}"
+    for role, text in after:
+        if role != "user" and text not in originals:
+            yield f"words: the {role}'s text changed to {text[:40]!r}"
 
 
 def _named(arguments):

@@ -83,7 +83,7 @@ def test_a_tool_is_read_only_by_its_annotation_unless_a_namesake_is_not():
     listed = {"type": "mcp_list_tools", "tools": [tool("find", True), tool("sync", False)]}
     body = {"tools": [tool("get", True), tool("sync", True), {"name": "put"}], "input": [listed]}
 
-    assert read(body).read_only_tools == {"get", "find"}
+    assert read(body).read_only_tools == {"get": True, "find": True, "sync": False}
 
 
 BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}

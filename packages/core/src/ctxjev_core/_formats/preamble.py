@@ -19,6 +19,7 @@ _WRAPPERS = ("function", "custom", "toolSpec", "definition")
 _GROUPS = ("tools", "functionDeclarations", "function_declarations")
 _SCRIPT_TOOL = "exec"
 """In Codex's code mode, this tool's description lists the others."""
+_HINTS = (("readOnlyHint", "read_only_hint"), ("destructiveHint", "destructive_hint"))
 _NAME = re.compile(r"\w+")
 
 
@@ -45,14 +46,20 @@ def declares_tool(given: Messages, is_wanted: Callable[[str], object]) -> bool:
     return False
 
 
-def read_only_tools(given: Messages, messages: Iterable[Any]) -> frozenset[str]:
-    """By MCP's annotation. Of two tools that share a name, both have to have it."""
-    reading: set[str] = set()
-    acting: set[str] = set()
+def read_only_tools(given: Messages, messages: Iterable[Any]) -> dict[str, bool]:
+    """By MCP's annotations. Of two tools that share a name, both have to say that they read."""
+    hints: dict[str, set[bool | None]] = {}
     for _, tool in _definitions(given, messages):
-        is_read = at(tool, "annotations.readOnlyHint") or at(tool, "annotations.read_only_hint")
-        (reading if is_read is True else acting).add(str(tool.get("name")))
-    return frozenset(reading - acting)
+        reads, destroys = (_hint(tool, *names) for names in _HINTS)
+        hints.setdefault(str(tool.get("name")), set()).add(
+            False if destroys and not reads else reads
+        )
+    return {name: all(said) for name, said in hints.items() if said == {True} or False in said}
+
+
+def _hint(tool: Any, *names: str) -> bool | None:
+    values = (at(tool, f"annotations.{name}") for name in names)
+    return next((value for value in values if isinstance(value, bool)), None)
 
 
 def _listed(body: Mapping[str, Any]) -> list[Any]:

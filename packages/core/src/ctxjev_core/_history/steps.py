@@ -186,8 +186,8 @@ class History:
     """Whether a tool loop in progress must open with thinking, even where thinking is stripped."""
     folds: bool = False
     """Whether old words may go. A system message then moves on, and holds no neighbour for ever."""
-    read_only_tools: frozenset[str] = frozenset()
-    """The tools whose definitions say that they change nothing."""
+    read_only_tools: dict[str, bool] = field(default_factory=dict)
+    """Whether a tool changes nothing, for each whose definition says."""
     context_start: int = 0
     """The provider ignores the messages before this one, which holds its own summary of them."""
     asides: list[Aside] = field(default_factory=list)

@@ -7,20 +7,15 @@ from typing import Any, NamedTuple
 
 from ctxjev_core._support.text import to_json
 from ctxjev_core._understand import code_mode
+from ctxjev_core._understand.services import service_acts
 from ctxjev_core._understand.shell import Command
 from ctxjev_core._understand.tools import COMMAND_KEYS, PATH_KEYS, Kind, first_string, tool_named
 
 PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+?)\r?$", re.MULTILINE)
 
 _SUBJECT_KEYS = ("command", "cmd", *PATH_KEYS, "url", "query", "description", "prompt", "subject")
+_SCRIPT_KEYS = ("input", "script")
 _JOB_KEYS = ("session_id", "bash_id", "task_id", "shell_id", "cell_id", "job_id", "agent_id")
-_SQL_KEYS = ("query", "sql", "statement")
-_SQL_READS = re.compile(r"\s*(?:select|with|show|explain|describe)\b", re.IGNORECASE)
-_SQL_WRITES = re.compile(
-    r"\b(?:insert into|update \S+ set|delete from|(?:drop|alter|create|truncate) table)\b"
-    r"|^\s*mutation\b",
-    re.IGNORECASE,
-)
 # Of the calls in one script, the first of these kinds gives the script its own.
 _TELLING_KINDS = ("check", "edit", "shell", "read", "search", "other", "plan")
 
@@ -39,38 +34,44 @@ class Activity(NamedTuple):
     jobs: tuple[str, ...] = ()
     """The handles of the jobs that it polls or stops."""
     sets_plan: bool = False
-    inner_tool: str = ""
-    """For a script, the first service that it calls."""
+    services: tuple[tuple[str, dict[str, Any]], ...] = ()
+    """For a script, its calls that act on something other than a shell or a patch."""
 
 
 def activity_of(name: str, arguments: dict[str, Any]) -> Activity:
     tool = tool_named(name)
     if tool.kind == "plan" or isinstance(arguments.get("todos"), list):
-        return Activity("plan", True, sets_plan=True)
+        # Some of these tools show the list when they are given none.
+        is_shown = not arguments or arguments.get("command") in ("view", "get", "list")
+        return Activity("other", False) if is_shown else Activity("plan", True, sets_plan=True)
     if tool.kind in ("task", "skill"):
         return Activity(tool.kind, tool.kind == "task")
     text, path = _command_text(arguments), first_string(arguments, PATH_KEYS)
     folder = first_string(arguments, ("workdir", "cwd", "working_directory")) or ""
-    if inner := code_mode.calls_in(text):
+    if inner := _inner_calls(arguments):
         return _script_activity(inner)
     if "*** Begin Patch" in text:
         patched = tuple(PATCHED_FILE.findall(text))
         return Activity("edit", True, None, text, patched, patched, folder)
     if text and not path and not tool.only_reads:
-        return _shell_activity(Command(text), folder)
+        shell = _shell_activity(Command(text), folder)
+        # Another tool's text may only look like a command, so it is not known to read.
+        return shell if shell.acts or tool.runs_commands else Activity("other", True)
     if text.isidentifier():  # an editor tool with several verbs takes the verb as its command
         tool = tool_named(text)
     if path and tool.kind in ("edit", "write"):
         return Activity(tool.kind, True, paths=(path,), changed=(path,))
     if tool.kind in ("read", "search") and (path or "pattern" in arguments):
-        acts = not (tool.only_reads or name.startswith("open"))
+        acts = not (tool.only_reads or name in ("open", "open_file"))
         return Activity(tool.kind, acts, paths=(path,) if path else ())
     # With no file in sight, `list_orders` or `create_ticket` is some other service's tool.
     jobs = tuple(str(arguments[key]) for key in _JOB_KEYS if key in arguments)
     only_polls = name == "write_stdin" and not arguments.get("chars")
-    return Activity(
-        "other", not only_polls and _service_acts(tool.only_reads, arguments), jobs=jobs
-    )
+    return Activity("other", not only_polls and service_acts(tool, arguments), jobs=jobs)
+
+
+def _inner_calls(arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    return code_mode.calls_in(first_string(arguments, _SCRIPT_KEYS) or "")
 
 
 def _command_text(arguments: dict[str, Any]) -> str:
@@ -102,36 +103,31 @@ def _script_activity(calls: list[tuple[str, dict[str, Any]]]) -> Activity:
     inner = [activity_of(name, arguments) for name, arguments in calls]
     commands = [each.command for each in inner if each.command]
     kinds = {each.kind for each in inner}
-    services = (name for (name, _), each in zip(calls, inner) if each.kind == "other" and each.acts)
+    services = (
+        call
+        for call, each in zip(calls, inner)
+        if each.acts and not (each.command or each.changed or each.sets_plan)
+    )
     if len(commands) > 1:
         commands = [Command("\n".join(command.text for command in commands))]
     return Activity(
         next((kind for kind in _TELLING_KINDS if kind in kinds), "other"),
         acts=any(each.acts for each in inner),
         command=commands[0] if commands else None,
-        patch=next((each.patch for each in inner if each.patch), ""),
+        patch="\n".join(each.patch for each in inner if each.patch),
         paths=tuple(dict.fromkeys(path for each in inner for path in each.paths)),
         changed=tuple(dict.fromkeys(path for each in inner for path in each.changed)),
         folder=next((each.folder for each in inner if each.folder), ""),
         jobs=tuple(job for each in inner for job in each.jobs),
         sets_plan="plan" in kinds,
-        inner_tool=next(services, ""),
+        services=tuple(services),
     )
-
-
-def _service_acts(sounds_like_reading: bool, arguments: dict[str, Any]) -> bool:
-    """A query or an HTTP method knows better than the tool's name."""
-    query = first_string(arguments, _SQL_KEYS) or ""
-    method = str(arguments.get("method", "")).upper()
-    if method in ("POST", "PUT", "PATCH", "DELETE") or _SQL_WRITES.search(query):
-        return True
-    return not (sounds_like_reading or method == "GET" or _SQL_READS.match(query))
 
 
 def subject_of(arguments: dict[str, Any]) -> str:
     """The argument that says best what a call was about, or else all of them with their names."""
     text = _command_text(arguments)
-    if inner := code_mode.calls_in(text):
+    if inner := _inner_calls(arguments):
         return subject_of(inner[0][1]) if inner[0][1] else inner[0][0]
     if "*** Begin Patch" in text and (patched := PATCHED_FILE.findall(text)):
         return " ".join(patched)

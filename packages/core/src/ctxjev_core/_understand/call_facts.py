@@ -12,6 +12,7 @@ from ctxjev_core._history.steps import Call
 from ctxjev_core._support.text import as_text
 from ctxjev_core._understand.activity import activity_of
 from ctxjev_core._understand.changes import Change, changes_of
+from ctxjev_core._understand.line_ranges import is_truncated
 from ctxjev_core._understand.outcomes import failure_in, frame_of, handle_in, outcome_of
 from ctxjev_core._understand.parts import Part
 from ctxjev_core._understand.tools import COMMAND_KEYS, DIFF_KEY, NEW_KEYS, OLD_KEYS
@@ -37,7 +38,7 @@ class CallFacts:
 
     ledger: Ledger
 
-    def __init__(self, call: Call, index: int, only_reads: bool) -> None:
+    def __init__(self, call: Call, index: int, only_reads: bool | None) -> None:
         self.call, self.index = call, index
         self.note, self.body = split_note(call)
         """What an earlier pass wrote above the result, and all that follows it."""
@@ -47,8 +48,8 @@ class CallFacts:
         self._quoted = dict(zip(labelled[::2], labelled[1::2]))
         self.output_text = output[1:]
         self.activity = activity_of(call.name, {**call.arguments, **self._quoted})
-        if only_reads:
-            self.activity = self.activity._replace(acts=False)
+        if only_reads is not None:  # as the tool's definition says
+            self.activity = self.activity._replace(acts=not only_reads)
         self.started_by: CallFacts | None = None
         """For a call that polls a running job, the call that started it."""
         self.long_arguments = _long_arguments(call)
@@ -89,8 +90,10 @@ class CallFacts:
 
     @property
     def took_effect(self) -> bool:
-        """A test that fails does not undo what the same command wrote before it."""
-        return self.outcome != "failed" or self.activity.kind == "check"
+        """A step that fails does not undo what the same command wrote before it."""
+        command = self.activity.command
+        has_steps = command is not None and len(command.acting) > 1
+        return has_steps or self.activity.kind == "check" or self.outcome != "failed"
 
     @property
     def shows_snippet(self) -> bool:
@@ -136,7 +139,7 @@ class CallFacts:
         if not (command and command.first_line) or self.outcome == "failed":
             return None
         frame = frame_of(text)
-        if _REWRAPPED.match(text, frame) or " truncated…" in text:
+        if _REWRAPPED.match(text, frame) or is_truncated(text):
             return None
         return command.first_line - text.count("\n", 0, frame)
 

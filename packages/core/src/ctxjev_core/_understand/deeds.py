@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from ctxjev_core._history.notes import Deed
 from ctxjev_core._support.text import clip
 from ctxjev_core._understand.call_facts import CallFacts
+from ctxjev_core._understand.shell import Command
 from ctxjev_core._understand.tools import tool_named
 
 _MILESTONE = re.compile(
     r"(?:git(?: -C \S+)?|gh \w+) (?:commit|push|merge|checkout|switch|create|tag)\b"
 )
 _PREPARATION = ("git add", "git fetch", "mkdir", "export", "source", "chmod")
-_DOCUMENT = re.compile(r"""["']?\$\(cat <<.*?\n\s*(.*)(?s:.*)""")
 _STEP_CHARS = 56
 _STEPS = 3
 _VALUE_CHARS = 48
 _VALUES = 4
+_DEPTH = 4
 _FILES = 8
 
 
@@ -27,25 +30,28 @@ def deed_of(facts: CallFacts) -> Deed | None:
     activity, command = facts.activity, facts.activity.command
     if not activity.acts:
         return None
-    subjects = [_short_path(path) for path in activity.changed[:_FILES]]
-    if len(activity.changed) > _FILES:
-        subjects.append(f"and {len(activity.changed) - _FILES} more")
-    if command:
-        steps = [step for step in command.acting if not step.startswith(_PREPARATION)]
-        steps = sorted(steps or command.acting, key=lambda step: not _MILESTONE.match(step))
-        runner = command.runner
-        told = [runner if runner and runner in step else _short_step(step) for step in steps]
-        told = list(dict.fromkeys(told))
-        subjects = told[:_STEPS] + ["…"] * (len(told) > _STEPS) + subjects * bool(activity.patch)
-    elif activity.inner_tool:
-        subjects.append(activity.inner_tool)
-    elif (
-        not subjects
-        and activity.kind != "task"
-        and not (activity.sets_plan and facts.call.free_form)
-    ):
-        subjects = _values(facts.call.arguments)
+    services = (" ".join([name, *_values(arguments)]) for name, arguments in activity.services)
+    subjects = _first(list(dict.fromkeys(services)), _STEPS) + (_steps(command) if command else [])
+    if activity.patch or not command:
+        subjects += map(_short_path, activity.changed[:_FILES])
+        if len(activity.changed) > _FILES:
+            subjects.append(f"and {len(activity.changed) - _FILES} more")
+    is_only_a_plan = activity.kind == "task" or (activity.sets_plan and facts.call.free_form)
+    if not subjects and not is_only_a_plan:
+        subjects = _values(facts.call.arguments, depth=0 if activity.sets_plan else _DEPTH)
     return Deed(facts.call.name, ", ".join(subjects), facts.told_outcome)
+
+
+def _steps(command: Command) -> list[str]:
+    steps = [step for step in command.acting if not step.startswith(_PREPARATION)]
+    steps = sorted(steps or command.acting, key=lambda step: not _MILESTONE.match(step))
+    runner = command.runner
+    told = (runner if runner and runner in step else _short_step(step) for step in steps)
+    return _first(list(dict.fromkeys(told)), _STEPS)
+
+
+def _first(items: list[str], most: int) -> list[str]:
+    return items[:most] + ["…"] * (len(items) > most)
 
 
 def weight_of(deed: Deed) -> int:
@@ -59,17 +65,26 @@ def weight_of(deed: Deed) -> int:
 
 
 def _short_step(step: str) -> str:
-    return clip(" ".join(_DOCUMENT.sub(r"\1", step[:400]).split()), _STEP_CHARS)
+    return clip(" ".join(step[:400].split()), _STEP_CHARS)
 
 
 def _short_path(path: str) -> str:
     return "/".join(path.split("/")[-2:])
 
 
-def _values(arguments: dict[str, Any]) -> list[str]:
+def _scalars(value: Any, depth: int) -> Iterator[str]:
+    """Those of the outer level come first."""
+    items = list(value.values() if isinstance(value, dict) else value)
+    scalars = (v for v in items if isinstance(v, (str, int, float)) and not isinstance(v, bool))
+    yield from filter(None, (" ".join(str(scalar)[:400].split()) for scalar in scalars))
+    for item in items if depth else ():
+        if isinstance(item, (dict, list)):
+            yield from _scalars(item, depth - 1)
+
+
+def _values(arguments: dict[str, Any], depth: int = _DEPTH) -> list[str]:
     """The arguments that tell one call of a service from another, which are mostly the first."""
-    scalars = [v for v in arguments.values() if isinstance(v, (str, int, float)) and v != ""]
-    texts = [" ".join(str(value)[:400].split()) for value in scalars if not isinstance(value, bool)]
+    texts = list(islice(_scalars(arguments, depth), 4 * _VALUES))
     short = [text for text in texts if len(text) <= _VALUE_CHARS]
     long = [clip(text, _VALUE_CHARS) for text in texts if len(text) > _VALUE_CHARS]
     return [*short, *long[: len(short) < 2]][:_VALUES]

@@ -29,7 +29,7 @@ class Facts:
 
 def understand(history: History) -> Facts:
     calls = [
-        CallFacts(call, index, call.name in history.read_only_tools)
+        CallFacts(call, index, history.read_only_tools.get(call.name))
         for index, call in enumerate(history.calls)
     ]
     facts = Facts({each.call: each for each in calls}, Ledger(calls))

@@ -19,12 +19,9 @@ class Layout:
         self._starts = starts
         self._needs: list[tuple[Span, ...]] = [()] * size
         self._wholes: list[Span | None] = [None] * size
-        self.rows = [0] * size
-        """1 for each line that starts a row or a record."""
         self.noise = bytearray(size)
         self.notable: list[Span] = []
         edges = set()
-        records: list[Span] = []
         wholes: list[Span] = []
         for region in regions:
             start, end = span = self._lines(region.start, region.end)
@@ -35,18 +32,14 @@ class Layout:
                 self._add_needs(span, tuple(self._lines(*need) for need in region.needs))
             if region.whole and end - start > 1:
                 wholes.append(span)
-            if region.counts == "rows":
+            if region.counts == "rows" and continued:
                 self._add_rows(span, continued)
-            elif region.counts:
-                records.append(span)
             if region.notable:
                 self.notable.append(span)
             if region.noise:
                 self.noise[start:end] = b"\1" * (end - start)
         for start, end in sorted(wholes, key=lambda span: span[1] - span[0]):
             self._wholes[start:end] = [(start, end)] * (end - start)
-        self.records = dict(sorted(records, key=lambda span: span[1]))
-        """The end of the outermost record that starts at a line."""
         self.edges = sorted(edges)
 
     def _lines(self, start: int, end: int) -> Span:
@@ -62,10 +55,8 @@ class Layout:
     def _add_rows(self, span: Span, continued: set[int]) -> None:
         """The pieces of a long row come with its first, which names it."""
         start, end = span
-        self.rows[start:end] = [1] * (end - start)
-        for line in range(start, end) if continued else ():
+        for line in range(start, end):
             if line in continued:
-                self.rows[line] = 0
                 self._needs[line] += ((start, start + 1),)
             else:
                 start = line

@@ -42,6 +42,7 @@ class Ledger:
         self._writers: dict[str, list[int]] = defaultdict(list)
         self._suspects: dict[str, list[int]] = defaultdict(list)
         """The commands that name a file and may have rewritten it."""
+        self._last_replacer: dict[str, int] = {}
         self._last_rewriter = -1
         self.current_page: CallFacts | None = None
         for facts in calls:
@@ -49,9 +50,13 @@ class Ledger:
 
     def _enter(self, facts: CallFacts) -> None:
         activity = facts.activity
-        if activity.changed and facts.took_effect:
-            for path in activity.changed:
-                self._writers[self.file(facts, path)].append(facts.index)
+        if activity.acts and (activity.changed or activity.command) and facts.took_effect:
+            command = activity.command
+            replaced = command.files_replaced() if command else []
+            touched = (*activity.changed, *replaced, *(command.files_removed() if command else ()))
+            for file in dict.fromkeys(self.file(facts, path) for path in touched):
+                self._writers[file].append(facts.index)
+            self._last_replacer.update((self.file(facts, path), facts.index) for path in replaced)
         if activity.acts and activity.command and activity.command.may_rewrite_files:
             self._last_rewriter = facts.index
             for path in activity.command.files_named():
@@ -133,7 +138,9 @@ class Ledger:
         elif facts.outcome != "failed" and not is_report:
             for file in self._files_shown(facts):
                 exact = kind != "search" and len(facts.activity.paths) == 1
-                if changes := self._changes_after(facts, file):
+                if exact and self._last_replacer.get(file, -1) > facts.index:
+                    outdated = set(range(len(part.lines)))
+                elif changes := self._changes_after(facts, file):
                     outdated |= replaced_lines(part, changes, exact=exact)
                 writers = self._later(self._writers, file, facts)
                 for other in (*writers, *self._later(self._suspects, file, facts)):

@@ -7,12 +7,19 @@ import re
 from ctxjev_core._history.steps import Call
 from ctxjev_core._understand.activity import Activity
 
-HANDLE = re.compile(
+_HANDLE = re.compile(
     r"(?:Process running with session ID|running in background with ID:|running with cell ID"
+    r"|running in the background\W{1,3}PID:?"
     r"|Async agent launched successfully\.\s+agentId:|SESSION_ID=|\"session_id\":) ?(\w+)"
-    r'|"(?:job|task|run|operation)_?[iI]d": ?"?([\w-]+)'
 )
-_UNDER_WAY = re.compile(r'"(?:status|state)": ?"(?i:running|queued|pending|in_progress|started)')
+# An order can be pending too, so a plain id needs a plainer word.
+_JOBS = tuple(
+    (re.compile(rf'"{key}": ?"?([\w-]+)'), re.compile(rf'"(?:status|state)": ?"(?i:{states})'))
+    for key, states in (
+        ("(?:job|task|run|operation)_?[iI]d", "running|queued|pending|in_progress|started"),
+        ("id", "running|queued"),
+    )
+)
 # As tools frame it around a command's output, and not as a log within it mentions one.
 _EXIT_CODE = re.compile(
     r"(?:^(?:process exited with code|exit code:?)|^\[(?:the )?command \w+ with exit code"
@@ -27,9 +34,11 @@ _ERROR_OPENING = re.compile(
     r"|(?:Failed|Unable) to |Could not |No replacement was|The user (?:denied|doesn't want)"
     r"|(?:<.{0,200}<title>|HTTP/[0-9.]+ )[45][0-9][0-9]\b)"
 )
+_EMPTY = re.compile(r"\{\}|\[\]")
 _NESTED = re.compile(r"\{[^{}\[\]]*\}|\[[^{}\[\]]*\]")
 _SAYS_FAILED = re.compile(
     r"""["'](?:error["']: ?(?:["'](?!["'])|\(|[tT]rue)|(?:ok|success)["']: ?[fF]alse"""
+    r"""|errors["']: ?\(|status(?:_code|Code)?["']: ?[45][0-9][0-9]\b"""
     r"""|isError["']: ?true|status["']: ?["'](?i:error|fail|declined|rejected|denied))"""
 )
 _SAYS_OK = re.compile(
@@ -41,8 +50,10 @@ _CHECK_FAILED = re.compile(
 )
 _FAILURES_COUNTED = re.compile(r"\b[1-9][0-9]{0,6} (?:fail(?:ed|ing|ures?)?|errors?)\b")
 _FAILURE_LINE = re.compile(
-    r"\n(?:Traceback |\w*Error: |(?i:error|fatal|panic): |FAIL(?:ED)?\b|FATAL\b|An error occurred"
-    r"|[X✗✕] |npm ERR)"
+    r"\n(?:\x1b\[[0-9;]{1,9}m){0,3}(?:Traceback |[\w.]{0,80}(?:Error|Exception): |FAIL(?:ED)?\b"
+    r"|FATAL\b|(?i:error|fatal|panic)(?:\x1b\[0?m)?: |\[(?:ERROR|FATAL)\]|An error occurred"
+    r"|X | {0,4}[✗✕] |npm (?:ERR|error)|curl: \(|\w{1,12}: (?:cannot |\*\*\* )| ! \[|CONFLICT \("
+    r"|Segmentation fault|(?:< )?HTTP/[0-9.]+ 5[0-9][0-9])"
 )
 _FAILURE_PHRASES = (": command not found", "completed with exit code 1", "Permission denied")
 _HIDES_EXIT_CODE = re.compile(r"[|;\n]")
@@ -85,13 +96,17 @@ def handle_in(call: Call, activity: Activity) -> str:
     output = call.output
     if call.running:
         return call.call_id
-    found = HANDLE.search(output, 0, _FRAME_CHARS)
-    if not found and output.startswith("Script "):
-        found = HANDLE.search(output, max(len(output) - 40, 0))
-    if not found or activity.kind in ("read", "search"):
+    if activity.kind in ("read", "search"):
         return ""
-    if found[2]:
-        return found[2] if _UNDER_WAY.search(_top_level(output)) else ""
+    found = _HANDLE.search(output, 0, _FRAME_CHARS)
+    if not found and output.startswith("Script "):
+        found = _HANDLE.search(output, max(len(output) - 40, 0))
+    if not found:
+        fields = _top_level(output) if '"stat' in output[:_REPLY_CHARS] else ""
+        named = (
+            job.search(fields) for job, state in _JOBS[: 1 + activity.acts] if state.search(fields)
+        )
+        return next((job[1] for job in named if job), "")
     is_framed = not found[0].startswith(('"', "S")) or output.startswith("Script ")
     return found[1] if is_framed and found[1] != "undefined" else ""
 
@@ -128,7 +143,7 @@ def _top_level(output: str) -> str:
     """The fields of a reply that is one JSON object, less those of the records within it."""
     if not output.startswith("{"):
         return ""
-    fields, count = output[1:_REPLY_CHARS], 1
+    fields, count = _EMPTY.sub("0", output[1:_REPLY_CHARS]), 1
     for _ in range(8):
         fields, count = _NESTED.subn("()", fields) if count else (fields, 0)
     return re.split(r"[\[}]", fields, maxsplit=1)[0]

@@ -10,6 +10,7 @@ from itertools import accumulate
 from operator import add
 
 from ctxjev_core._history.notes import GAP, PREFIX, gap
+from ctxjev_core._understand.gaps import Counted, counted_gap, counted_in
 from ctxjev_core._understand.layout import Layout
 from ctxjev_core._understand.outcomes import frame_of
 from ctxjev_core._understand.units.region import Origin, Region, Source, Span
@@ -201,6 +202,8 @@ class Part:
                 else:
                     end = (end + limit) // 2 if limit < stop else stop
                 end = min(layout.end_of_whole(end), stop)
+                if (turn := layout.noise.find(1 - layout.noise[start], start, end)) > 0:
+                    end = turn  # noise never shares a block
                 yield start, end
                 start = end
 
@@ -235,23 +238,12 @@ class Part:
         return "\n".join(rows)
 
     def _gap(self, start: int, end: int) -> str:
-        """It gives the number of rows or records that went, where it holds little else."""
-        layout, count, others, name, line = self.layout, 0, 0, "row", start
-        while line < end and others <= 2:
-            step = 1
-            if (
-                self._is_excerpt
-                and line in self.barred
-                and (mark := GAP.fullmatch(self.lines[line]))
-            ):
-                count, others = count + int(mark["rows"] or 0), others + 3 * (not mark["rows"])
-                name = "record" if "record" in mark[0] else name
-            elif line < layout.records.get(line, 0) <= end:
-                count, name, step = count + 1, "record", layout.records[line] - line
-            elif self.lines[line].strip() and not (count and line in self.continued):
-                count, others = count + layout.rows[line], others + 1 - layout.rows[line]
-            line += step
-        return gap(rows=count if others <= 2 else 0, row_name=name)
+        span = self.starts[start], self.starts[end]
+        return counted_gap(self.text, span, self._counted, self._is_excerpt)
+
+    @cached_property
+    def _counted(self) -> Counted:
+        return counted_in(self.text, self._regions)
 
     def shown(self, kept: bytearray) -> list[Span]:
         """Where the passages of the excerpt are in `original`, line numbers included."""

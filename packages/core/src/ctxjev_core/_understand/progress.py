@@ -9,7 +9,7 @@ from itertools import islice
 
 from ctxjev_core._history.steps import Call
 from ctxjev_core._understand.call_facts import CallFacts
-from ctxjev_core._understand.outcomes import HANDLE, failure_in
+from ctxjev_core._understand.outcomes import failure_in
 from ctxjev_core._understand.parts import Part
 from ctxjev_core._understand.shell import NAMES_RUNNER
 
@@ -21,7 +21,8 @@ _VERDICT = re.compile(
 _FAILURE = re.compile(r"^E  |FAIL|[Ee]rror\b(?!: \(none)|denied|panic:|assert|[Ee]xpected|✗|✕|×")
 _TROUBLE = re.compile(
     r"\b(?:fail|fatal|unknown|invalid|cannot|can't|could not|unable|not found|no such|refused"
-    r"|missing|timed? ?out|exception|rejected|declined|unavailable|abort|conflict|usage:)",
+    r"|missing|timed? ?out|exception|rejected|declined|unavailable|abort|conflict|usage:)"
+    r'|"(?:errors|success|ok|status(?:_?code)?)": ?(?:\[|false|[45][0-9][0-9])',
     re.IGNORECASE,
 )
 _FRAME_LINE = re.compile(
@@ -46,7 +47,8 @@ def _matching(part: Part, pattern: re.Pattern[str], lines: Iterable[int], limit:
 def telling_lines(facts: CallFacts) -> list[int]:
     """What a result has to show if it stays at all: why it failed, or the handle of its job."""
     if facts.outcome == "running":
-        return _matching(facts.part(), HANDLE, _filled_lines(facts.part()), 1)
+        handle = re.compile(rf"(?i:id)\W{{1,4}}{re.escape(facts.handle)}\b")
+        return _matching(facts.part(), handle, _filled_lines(facts.part()), 1)
     if facts.outcome != "failed":
         if not facts.hides_failure:
             return []

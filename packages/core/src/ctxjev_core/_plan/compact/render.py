@@ -205,7 +205,8 @@ class Renderer:
 
     def _listed(self, gone: Gone, holder: Step, owner: str, made: Rendered) -> str:
         listing, cuts = gone.listed(owner)
-        made.cuts.update(dict.fromkeys(gone.texts, cuts[:1]))
+        for text in gone.texts:
+            made.cuts.setdefault(text, []).append(cuts[0])
         made.cuts[holder] = [*made.cuts.get(holder, ()), *cuts[-1:]]
         return listing
 

@@ -12,6 +12,14 @@ DECLARATION = re.compile(
     r"(?:def|func|function|fn|class|interface|type|struct|enum|trait|impl)\b[ <]|(?:export )?const "
 )
 _DECLARED = re.compile(rf"\n(?:{DECLARATION.pattern}).*")
+# In these languages no keyword opens a function.
+_C_SUFFIXES = (".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".cs", ".kt", ".php", ".dart", ".swift")
+_C_DECLARED = re.compile(
+    rf"\n(?=(?P<indent> {{0,4}}|\t?)\S)(?:{DECLARATION.pattern.replace('?P<indent>', '?:')}"
+    r"|[ \t]*(?!(?:if|for|foreach|while|switch|catch|return|else|new|throw|using|await|try)\b)"
+    r"(?=[A-Za-z_])(?:[\w<>\[\],*&:?]{1,60} ){1,6}[*&]?[\w:~]{1,80}\((?!.*;\s*$)).*",
+    re.MULTILINE,
+)
 _TOP_LEVEL = re.compile(r"\n[A-Za-z_@/#]")
 _WHOLE_CHARS = 500
 
@@ -19,7 +27,8 @@ _WHOLE_CHARS = 500
 def split(source: Source) -> Iterator[Region]:
     if source.origin != "file":
         return
-    found = list(_DECLARED.finditer(source.padded))
+    pattern = _C_DECLARED if source.path.endswith(_C_SUFFIXES) else _DECLARED
+    found = list(pattern.finditer(source.padded))
     ends = [*(declared.start() for declared in found[1:]), len(source.text)]
     top_end = 0
     for declared, end in zip(found, ends):

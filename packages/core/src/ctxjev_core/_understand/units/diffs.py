@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ctxjev_core._understand.units.region import Region, Source, Span
+from ctxjev_core._understand.units.region import Region, Source, Span, line_at
 
 _FILE = re.compile(
     r"\ndiff --(?:git|cc) .*|\n\*\*\* (?:Add|Update|Delete) File: .*|\n--- .*\n\+\+\+ .*"
 )
-_HUNK = re.compile(r"\n@@.*(?:\n(?!--- .*\n\+\+\+ )(?:[ +\\-].*|(?=\n[ +-])))*")
+_HUNK = re.compile(
+    r"\n@@.*(?:\n(?!--- .*\n\+\+\+ )(?:[ +\\-].*|\r?(?=\n[ +-])|\[….*(?=\n[ +-])(?!\n--- )))*"
+)
 _CHANGE = re.compile(r"(?:\n-.*)+(?:\n\\.*)?(?:\n\+.*)*")
 _COMMIT = re.compile(r"\ncommit [0-9a-f]{40}.*")
 _WHOLE_HUNK_CHARS = 3000
@@ -26,10 +28,10 @@ def split(source: Source) -> Iterator[Region]:
         yield from (Region(header[0], end, (header,)) for header, end in zip(headers, ends))
     for hunk in _HUNK.finditer(padded):
         start, end = hunk.start(), hunk.end() - 1
-        if end - start <= _WHOLE_HUNK_CHARS:
+        if end - start <= _WHOLE_HUNK_CHARS and "\n[…" not in hunk[0]:
             yield Region(start, end, whole=True)
             continue
-        yield Region(start, end, ((start, source.text.index("\n", start)),))
+        yield Region(start, end, (line_at(source.text, start),))
         changes = _CHANGE.finditer(padded, start, end + 1)
         yield from (Region(change.start(), change.end() - 1, whole=True) for change in changes)
 

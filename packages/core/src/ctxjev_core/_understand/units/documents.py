@@ -10,12 +10,16 @@ from ctxjev_core._understand.units.region import Region, Source, Span
 _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".markdown")
 _HEADING = re.compile(r"\n[ \t]*(#{2,6}) \S.*|\n(#) \S.*")
 _SUBHEADING = re.compile(r"\n[ \t]*(#{2,6}) \S.*")
-_ESCAPED_HEADING = re.compile(r"(?<=\\n)(#{1,6}) [^\\\n]{1,200}")
 _HTML_HEADING = re.compile(r"<(?:h([1-6])|title)\b[^<>]{0,300}>.{0,300}?</(?:h[1-6]|title)>")
-_UNDERLINED = re.compile(r"\n\w.{0,100}\n(?:={3,}|-{3,})(?=\n)")
-_SOURCE_LINE = (
-    r"\n(?:(?:- )?(?:Page )?(?i:title|url|link|source|address): \S.*"
-    r"|\[?[0-9]{1,3}[.)\]] .{0,200}(?:\n[ \t]*)?https?://.*)"
+_UNDERLINED = re.compile(r"\n\w.{0,100}\n(?:={3,}|-{3,})(?=\r?\n)")
+_WIKI_HEADING = re.compile(r"\n(={2,6}) ?\w[^=\n]{0,100}\1\r?(?=\n)")
+_BOLD_LINE = re.compile(r"\n\*\*[^*\n]{1,100}\*\*:?\r?(?=\n)")
+_BOLD_LEVEL = 7
+_SOURCE_LINE = r"\n(?:- )?(?:Page )?(?i:title|url|link|source|address): \S.*"
+# These may open a search result, or be only a link within a page, so they end no heading.
+_CITATION = re.compile(
+    r"\n(?:\[?[0-9]{1,3}[.)\]] .{0,200}(?:\n[ \t]{0,9})?https?://.*"
+    r"|\[[^\[\]\n]{1,200}\]\(https?://\S{1,300}\)\r?(?=\n)|(?:Source|Document|File): \S.*)"
 )
 # A result's own lines, or what a shell prints between the outputs of several files or commands.
 _SOURCE = re.compile(
@@ -33,6 +37,10 @@ def split(source: Source) -> Iterator[Region]:
     headings = sorted(_headings(source))
     yield from _sections([each for each in headings if each[1] <= 1], len(source.text))
     yield from _sections([each for each in headings if each[1] != 1], len(source.text))
+    if source.origin == "other" or (source.origin == "shell" and "://" in source.text):
+        cited = [((f.start(), f.end() - 1), 1) for f in _CITATION.finditer(source.padded)]
+        sources = [each for each in headings if each[1] == 0] if cited else []
+        yield from _sections(sorted([*sources, *cited]), len(source.text))
     if _is_web_page(source):
         text = source.text
         yield from (Region(*found.span(), noise=True) for found in _HTML_NOISE.finditer(text))
@@ -51,15 +59,17 @@ def _sections(headings: list[tuple[Span, int]], end: int) -> Iterator[Region]:
 
 def _headings(source: Source) -> Iterator[tuple[Span, int]]:
     text, padded = source.text, source.padded
-    is_code = source.origin == "file" and not source.path.endswith(_PROSE_SUFFIXES)
+    is_code = source.origin == "file" and not source.path.lower().endswith(_PROSE_SUFFIXES)
     if "# " in text:  # in code, a single # opens a comment
         is_markdown = not is_code and (source.origin != "shell" or "\n## " in padded)
         for found in (_HEADING if is_markdown else _SUBHEADING).finditer(padded):
             yield (found.start(), found.end() - 1), len(found[found.lastindex or 1])
-        if not is_code and "\\n#" in text:
-            yield from ((found.span(), len(found[1])) for found in _ESCAPED_HEADING.finditer(text))
     if not is_code and ("\n===" in text or "\n---" in text):
         yield from (((f.start(), f.end() - 1), 1) for f in _UNDERLINED.finditer(padded))
+    if not is_code and "\n**" in padded:
+        yield from (((f.start(), f.end() - 1), _BOLD_LEVEL) for f in _BOLD_LINE.finditer(padded))
+    if source.origin == "other" and "\n==" in padded:
+        yield from (((f.start(), f.end() - 1), len(f[1])) for f in _WIKI_HEADING.finditer(padded))
     if "://" in text or "== " in text or "=> " in text or " ---" in text:
         for found in _SOURCE.finditer(padded):
             if found[0].startswith(("\n==", "\n---")) or (not is_code and "://" in found[0]):

@@ -9,9 +9,10 @@ from ctxjev_core._understand.units.region import Region, Source
 
 _BACKTICKS = re.compile(r"\n {0,4}(`{3,}|~{3,})(.*)")
 _TAG = re.compile(
-    r"\n<([A-Za-z][\w:-]{0,60})(?: [^<>\n]{0,300})?>|</([A-Za-z][\w:-]{0,60})>(?=\n|\Z)"
+    r"\n( {0,4})<([A-Za-z][\w:-]{0,60})(?: [^<>\n]{0,300})?>"
+    r"|</([A-Za-z][\w:-]{0,60})>(?=\r?\n|\Z)"
 )
-_MARKERS = re.compile(r"\n[<\[=-]{2,} ?(BEGIN|START|END)\b.{0,80}")
+_MARKERS = re.compile(r"\n(?:[<\[=-]{2,40} ?(BEGIN|START|END)(?![A-Za-z])|<<<(?=[A-Za-z])).{0,80}")
 
 
 def split(source: Source) -> Iterator[Region]:
@@ -24,12 +25,13 @@ def split(source: Source) -> Iterator[Region]:
             elif found[1].startswith(opening[1]) and not found[2].strip():
                 yield _between(opening, found)
                 opening = None
-    if "\n<" in padded:
+    if "</" in padded:
         opened: dict[str, list[re.Match[str]]] = {}
         for found in _TAG.finditer(padded):
-            if found[1]:
-                opened.setdefault(found[1], []).append(found)
-            elif waiting := opened.get(found[2]):
+            if found[2]:
+                if not (found[1] and source.origin == "file"):  # markup within code is no fence
+                    opened.setdefault(found[2], []).append(found)
+            elif waiting := opened.get(found[3]):
                 yield _between(waiting.pop(), found)
     if "END" in padded:
         markers = list(_MARKERS.finditer(padded))

@@ -1,37 +1,34 @@
-"""JSON and JSON Lines: whole records, or fields with their record's name and brackets.
-
-This follows brackets and parses nothing, so it also reads JSON that is cut short, wrapped in text,
-escaped within a string, printed by Python, or already an excerpt.
-"""
+"""JSON and JSON Lines: whole records, or fields with their record's name and brackets."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from ctxjev_core._history.notes import GAP
+from ctxjev_core._understand.units.brackets import Brackets, within_strings
 from ctxjev_core._understand.units.region import Region, Source, Span
-from ctxjev_core._understand.units.unusual import unusual_rows
+from ctxjev_core._understand.units.unusual import rows_gone, unusual_rows
 
-_STRING = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
-_OPENING = re.compile(
-    r"""(?:\[\s*(?:\[….*\s*)?)?\{\s*(?:\[….*\s*)?["'][^"'\n]{1,80}["']:|\[\s*\""""
-)
 _ESCAPED_OPENING = re.compile(r'\{(?:\\n|\s)*\\"')
-_TO_BRACKET = re.compile(rf"""[^"'{{}}\[\]]*(?:(?:{_STRING})[^"'{{}}\[\]]*)*""", re.DOTALL)
-_TO_COMMA = re.compile(rf"""[^"'{{}}\[\],]*(?:(?:{_STRING})[^"'{{}}\[\],]*)*""", re.DOTALL)
-_SPACE = re.compile(rf"(?:\s+|\\n|{GAP.pattern})*")
-_KEY = re.compile(r"""["']([^"'\n]{1,80})["']\s*:\s*["']?""")
-_CELL = re.compile(r"""["'](\w{1,40})["']:\s*(["'][^"'\n]{0,40}["']|[\w.-]{1,20})""")
-_NAME_KEY = re.compile(r"(?i:(?:.*[_-])?(?:id|name|url|path|title|key))")
-_WEAK_NAME_KEY = re.compile(r".*(?:Id|Name|Url)|number|login|email|source|slug|label|sku")
+_KEY = re.compile(r"""["']\0?([^"'\n]{1,80})["']\0?\s{0,9}:\s*(?:["']\0?)?""")
+_CELL = re.compile(r"""["']\0?(\w{1,40})["']\0?:\s*(["'][^"'\n]{0,40}["']|[\w.-]{1,20})""")
+# From the surest name to the least sure, since `team_id` may name another record.
+_NAME_KEYS = (
+    re.compile(r"(?i)id|name|url|path|title|key"),
+    re.compile(r"(?i).*[_-](?:id|name|url|path|title|key)"),
+    re.compile(r".*(?:Id|Name|Url)|number|login|email|source|slug|label|sku"),
+)
 _CONTEXT_KEY = re.compile(
     r"(?i)status|state|error|success|has_?(?:more|next)\w*|next\w*|\w*cursor|\w*page_?token|total\w*"
     r"|page|page_?info|pag(?:ing|ination)|(?:is_?)?truncated|incomplete_results|exit_code"
+    r"|@odata\.nextlink|meta(?:data)?|response_metadata|_?links|columns|headers?"
 )
+_ABOUT_KEYS = ("metadata", "meta", "Metadata")
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".ipynb", ".log", ".txt", ".output")
 _WHOLE_CHARS = 600
 _SHORT_FIELD_CHARS = 200
+_NAMES, _CONTEXT_FIELDS = 2, 6
+_LARGE_UNUSUAL = 3
 _MAX_DEPTH = 30
 
 
@@ -41,91 +38,97 @@ def split(source: Source) -> Iterator[Region]:
         return
     if source.origin == "file" and not source.path.endswith(_DATA_SUFFIXES):
         return
-    yield from _Reading(text).regions()
+    yield from _Reading(text, text).regions()
     if '\\":' in text and _ESCAPED_OPENING.search(text):
-        # One level of escapes comes off, and every character keeps its place.
-        inner = text.replace('\\\\\\"', "____").replace("\\\\", "__").replace('\\"', "\0")
-        yield from _Reading(
-            re.sub("[\"']", " ", inner).replace("\0", ' "').replace("\\n", "  ")
-        ).regions()
+        yield from _Reading(text, within_strings(text)).regions()
 
 
 class _Reading:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._ends: dict[int, int] = {}
-        """Where each bracket closes."""
+    def __init__(self, original: str, text: str) -> None:
+        self._original, self._brackets = original, Brackets(text)
+        self._text, self._ends = self._brackets.text, self._brackets.ends
 
     def regions(self) -> Iterator[Region]:
-        values, at = [], 0
-        while found := _OPENING.search(self._text, at):
-            at = self._close(found.start())
-            values.append((found.start(), at))
-        yield from self._list(values, 0)
+        values = self._brackets.values()
+        is_list = len(values) > 1 or (values and self._gone((0, len(self._text)), values))
+        if is_list:
+            yield from self._list((0, len(self._text)), values, 0)
+        elif values:
+            yield from self._member(values[0], values[0][0], 0)
 
-    def _close(self, start: int) -> int:
-        text, opened, at = self._text, [start], start + 1
-        while opened and (at := _end_of(_TO_BRACKET, text, at)) < len(text):
-            if text[at] in "{[":
-                opened.append(at)
-            elif text[at] in "}]":
-                self._ends[opened.pop()] = at + 1
-            at += 1
-        self._ends.update(dict.fromkeys(opened, len(text)))
-        return self._ends[start]
+    def _gone(self, span: Span, items: list[Span]) -> int:
+        """How many of a list's items an earlier pass took out."""
+        if self._original.find("[… ", *span) < 0:
+            return 0
+        edges = [span[0], *(edge for item in items for edge in item), span[1]]
+        return sum(rows_gone(self._original[a:b]) for a, b in zip(edges[::2], edges[1::2]))
 
-    def _members(self, start: int) -> list[Span]:
-        """The fields of an object or the items of an array, each with its comma."""
-        text, end, members = self._text, self._ends[start] - 1, []
-        at = first = _end_of(_SPACE, text, start + 1)
-        while (at := _end_of(_TO_COMMA, text, at)) < end:
-            if text[at] == ",":
-                members.append((first, at + 1 + text.startswith(" ", at + 1)))
-                at = first = _end_of(_SPACE, text, at + 1)
-            else:
-                at = self._ends.get(at, at + 1)
-        return (
-            [*members, (first, first + len(text[first:end].rstrip()))] if first < end else members
-        )
-
-    def _list(self, items: list[Span], depth: int) -> Iterator[Region]:
-        text = self._text
-        cells = [_CELL.findall(text, a, min(b, a + 2 * _WHOLE_CHARS)) for a, b in items]
-        unusual = [items[index] for index in unusual_rows(cells)]
-        if small := tuple(item for item in unusual if item[1] - item[0] <= _WHOLE_CHARS):
-            yield Region(items[0][0], items[-1][1], small)
-        yield from (Region(*item, notable=True) for item in small)
+    def _list(self, span: Span, items: list[Span], depth: int) -> Iterator[Region]:
+        if unusual := list(self._unusual(items, self._gone(span, items))):
+            yield Region(items[0][0], items[-1][1], tuple(unusual))
+        yield from (Region(*shown, notable=True) for shown in unusual)
         for item in items:
-            if len(items) > 1:
-                yield Region(*item, counts="record")
+            yield Region(*item, counts="record")
             yield from self._member(item, item[0], depth)
+
+    def _unusual(self, items: list[Span], gone: int) -> Iterator[Span]:
+        """The small records that stand out, and of a few large ones the field that does."""
+        text, large = self._text, 0
+        heads = [(start, min(end, start + 2 * _WHOLE_CHARS)) for start, end in items]
+        # Reversed, so that a record's own field counts and not one of the same name within it.
+        cells = [_CELL.findall(text, *head)[::-1] for head in heads]
+        for index, key in unusual_rows(cells, gone).items():
+            if self._is_whole(*items[index]):
+                yield items[index]
+            elif (large := large + 1) <= _LARGE_UNUSUAL or key is None:
+                fields = (
+                    cell for cell in _CELL.finditer(text, *heads[index]) if key in (None, cell[1])
+                )
+                yield from [cell.span() for cell in fields][:1]
+
+    def _is_whole(self, start: int, end: int) -> bool:
+        return end - start <= _WHOLE_CHARS and self._original.find("\n[…", start, end) < 0
 
     def _member(self, span: Span, value: int, depth: int) -> Iterator[Region]:
         """`value` is where it starts, after any key."""
         start, end = span
-        if end - start <= _WHOLE_CHARS:
+        if self._is_whole(start, end):
             yield Region(start, end, whole=True)
         elif value not in self._ends or depth > _MAX_DEPTH:  # a long text: its key and its quotes
-            closing = max(self._text.rfind('"', start, end), end - 3)
+            closing = max(self._text.rfind('"', start, end), end - 3, start)
             yield Region(start, end, ((start, max(value, start + 1)), (closing, end)))
         else:
-            yield Region(start, end, ((start, value + 1), (self._ends[value] - 1, end)))
-            members = self._members(value)
-            is_array = self._text[value] == "["
-            yield from (self._list if is_array else self._record)(members, depth + 1)
+            inside = value, self._ends[value]
+            yield Region(start, end, ((start, value + 1), (inside[1] - 1, end)))
+            members = self._brackets.members(value)
+            if self._text[value] == "[":
+                yield from self._list(inside, members, depth + 1)
+            else:
+                yield from self._record(span, members, depth + 1)
 
-    def _record(self, fields: list[Span], depth: int) -> Iterator[Region]:
-        keys = {field: _KEY.match(self._text, field[0]) for field in fields}
-        short = {f: key[1] for f, key in keys.items() if key and f[1] - f[0] <= _SHORT_FIELD_CHARS}
-        names = [field for field, key in short.items() if _NAME_KEY.fullmatch(key)]
-        names += [field for field, key in short.items() if _WEAK_NAME_KEY.fullmatch(key)]
+    def _record(self, span: Span, fields: list[Span], depth: int) -> Iterator[Region]:
+        keys = self._keys(fields)
+        short = _short(keys)
+        names = self._names(keys) or list(short)[:1]
         context = [field for field, key in short.items() if _CONTEXT_KEY.fullmatch(key)]
-        if needs := (*(names[:2] or list(short)[:1]), *context[:6]):
-            yield Region(fields[0][0], fields[-1][1], needs)
+        if needs := (*names, *context[:_CONTEXT_FIELDS]):
+            yield Region(*span, needs)
         for field, key in keys.items():
             yield from self._member(field, key.end() if key else field[0], depth)
 
+    def _keys(self, fields: list[Span]) -> dict[Span, re.Match[str] | None]:
+        return {field: _KEY.match(self._text, field[0]) for field in fields}
 
-def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
-    found = pattern.match(text, at)
-    return found.end() if found else at
+    def _names(self, keys: dict[Span, re.Match[str] | None]) -> list[Span]:
+        """The fields that name a record. Some APIs keep them in an object of their own."""
+        about = (key.end() for key in keys.values() if key and key[1] in _ABOUT_KEYS)
+        within = (self._keys(self._brackets.members(at)) for at in about if at in self._ends)
+        for short in map(_short, (keys, *within)):
+            names = [f for name in _NAME_KEYS for f, key in short.items() if name.fullmatch(key)]
+            if names:
+                return list(dict.fromkeys(names))[:_NAMES]
+        return []
+
+
+def _short(keys: dict[Span, re.Match[str] | None]) -> dict[Span, str]:
+    return {f: key[1] for f, key in keys.items() if key and f[1] - f[0] <= _SHORT_FIELD_CHARS}

@@ -1,0 +1,80 @@
+"""Rule 6 for notes: no `ok` over a failure, and the line that says why it failed."""
+
+import json
+
+import pytest
+
+from tests.compact.excerpts import passes
+from tests.histories import Tool, bash, lines
+
+LOG = lines("log", 40)
+CODEX = "Chunk ID: a\nWall time: 1 seconds\nProcess exited with code {}\nOutput:\n{}"
+
+
+def outputs(tool):
+    return [output for output, _ in passes(tool, keeps=(0.4, 0))]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "Error: the deployment was rolled back",
+        "ERROR: relation orders does not exist",
+        "  ✗ Deployment failed",
+        "[ERROR] Failed to execute goal",
+        "\x1b[31merror\x1b[0m: could not upload",
+        "./deploy: line 3: helm: command not found",
+        "cp: cannot stat 'dist': No such file or directory",
+        "curl: (7) Failed to connect to localhost port 80",
+        "make: *** [Makefile:4: all] Error 2",
+        " ! [rejected]        main -> main (fetch first)",
+        "CONFLICT (content): Merge conflict in a.py",
+        "Segmentation fault (core dumped)",
+        "HTTP/2 502",
+        "requests.exceptions.ConnectionError: refused",
+    ],
+)
+def test_a_note_never_says_ok_over_a_failure_that_it_hides(failure):
+    for output in outputs(bash("./deploy | tee log", f"{LOG}\n{failure}\n{LOG}")):
+        assert failure in output
+        assert not output.startswith("[ctxjev: ok")
+
+
+def failing(*rows):
+    return bash("./up", "\n".join(rows), failed=True)
+
+
+def reply(indent=None, **fields):
+    return Tool("refund", {}, json.dumps({"a": LOG, **fields, "z": LOG}, indent=indent))
+
+
+@pytest.mark.parametrize(
+    ("tool", "reason"),
+    [
+        (failing(LOG, "Server failed to start", LOG, "Cleaning up..."), "failed to start"),
+        (failing(LOG, "fatal: no such ref", LOG, "0 errors in the cleanup"), "no such ref"),
+        (bash("./up", f"Traceback (most recent call last):\n{LOG}\nKeyError: 1\nBye"), "KeyError"),
+        (Tool("exec_command", {"cmd": "./up"}, CODEX.format(1, f"{LOG}\nin use")), "in use"),
+        (reply(error={"message": "card expired"}), "card expired"),
+        (reply(indent=1, success=False), '"success": false'),
+        (reply(errors=[{"message": "no scope"}]), "no scope"),
+        (reply(statusCode=503), '"statusCode": 503'),
+    ],
+)
+def test_a_call_that_failed_says_so_and_why(tool, reason):
+    for output in outputs(tool):
+        assert output.startswith("[ctxjev: failed")
+        assert reason in output
+
+
+@pytest.mark.parametrize(
+    "tool",
+    [
+        Tool("refund", {}, json.dumps({"error": None, "errors": [], "log": LOG})),
+        Tool("runs", {}, json.dumps({"runs": [{"status": "failed", "log": LOG}]})),
+        Tool("get_run", {}, json.dumps({"note": 'it said "error": "none"', "log": LOG})),
+        bash("cat notes.md", f"Error: this is how one looks\n{LOG}"),
+    ],
+)
+def test_a_mention_of_an_error_is_no_failure(tool):
+    assert not outputs(tool)[0].startswith("[ctxjev: failed")
