@@ -22,9 +22,9 @@ from scipy.optimize import minimize
 from benchmarks.retention import HELD_OUT
 from ctxjev_core import _formats
 from ctxjev_core._plan.compact.brief import Options, outline
-from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, Features
+from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, NONE_FEATURES, Features
 from ctxjev_core._score.reuse.focus import Focus
-from ctxjev_core._score.reuse.sources import KINDS, FileRow, SourceRow, sources_of
+from ctxjev_core._score.reuse.sources import FAMILIES, KINDS, FileRow, SourceRow, sources_of
 from ctxjev_core._understand.facts import understand
 from ctxjev_core.evaluation.cases import Case, cases_of, distinct_runs, logs_under
 from ctxjev_core.evaluation.facts import bare_line
@@ -32,17 +32,14 @@ from ctxjev_core.evaluation.facts import bare_line
 ROOT = Path(__file__).resolve().parent.parent
 SHIPPED = ROOT / "packages/core/src/ctxjev_core/data/reuse.json"
 
-FEATURES = (
-    *(f"is_{k}" for k in KINDS),
-    *SourceRow._fields,
-    *FileRow._fields,
-    *BLOCK_FEATURES,
-    "nothing",
-    "nothing_size",
-)
+OF_A_BLOCK = (*(f"is_{k}" for k in KINDS), *SourceRow._fields, *FileRow._fields, *BLOCK_FEATURES)
+FEATURES = (*OF_A_BLOCK, *NONE_FEATURES)
+FAMILY_OF_KIND = np.array([[kind in kinds for kinds in FAMILIES.values()] for kind in KINDS], "f")
 MAX_CUTS = 16
 ROUNDS_PER_CUT = 4
 PENALTY = 10.0
+FAMILY_PENALTY = 40.0
+STRIDE = 4
 
 
 class Example(NamedTuple):
@@ -65,9 +62,9 @@ def example_of(case: Case) -> Example:
         for s in features.sources
     ]
     # The last row stands for a need that is not of this model's kind, or not there at all.
-    nothing = (*[0] * (len(FEATURES) - 2), 1, np.log1p(len(features.blocks)))
+    nothing, unused = (*[0] * len(OF_A_BLOCK), *features.none_row), [0] * len(NONE_FEATURES)
     rows = np.array(
-        [*((*bases[b.source], *b.row, 0, 0) for b in features.blocks), nothing], np.float32
+        [*((*bases[b.source], *b.row, *unused) for b in features.blocks), nothing], np.float32
     )
     names = sorted({name for block in features.blocks for name in block.names})
     place = {name: index for index, name in enumerate(names)}
@@ -121,31 +118,49 @@ def edit_needs(features: Features, case: Case) -> np.ndarray:
     return needs
 
 
-def fit(cases: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-    """Conditional logit: the weights under which each case's needs are likeliest among its rows."""
-    rows, needs = zip(*((rows, needs) for rows, needs in cases if needs.any()), strict=True)
+def thinned(rows: np.ndarray, needs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every needed row and every few of the others, with the offsets that make up for the rest."""
+    is_certain = needs > 0
+    is_certain[-1] = True  # it may be the row for no need at all
+    kept = is_certain | (np.arange(len(needs)) % STRIDE == len(needs) % STRIDE)
+    return rows[kept], needs[kept], np.where(is_certain[kept], 0.0, np.log(STRIDE))
+
+
+def families_of(rows: np.ndarray) -> np.ndarray:
+    """For each block's row, a 1 for all blocks and then a 1 in the column of its family."""
+    return np.column_stack([np.ones(len(rows), "f"), rows[:, : len(KINDS)] @ FAMILY_OF_KIND])
+
+
+def fit(cases: Iterable[tuple[np.ndarray, np.ndarray]], by_family: bool) -> np.ndarray:
+    """Conditional logit: the weights under which each case's needs are likeliest among its rows.
+
+    The first column is shared. With `by_family`, each other one is what a family adds to it.
+    """
+    rows, needs, offsets = zip(*(thinned(*case) for case in cases if case[1].any()), strict=True)
     sizes = [len(own) for own in needs]
-    starts, features, need = (
-        np.cumsum([0, *sizes[:-1]]),
-        np.concatenate(rows),
-        np.concatenate(needs),
-    )
+    features, need, offset = map(np.concatenate, (rows, needs, offsets))
+    starts = np.cumsum([0, *sizes[:-1]])
+    columns = families_of(features) if by_family else np.ones((len(features), 1), "f")
     scale = features.std(0) + 0.05
-    features = (features - features.mean(0)) / scale
+    features = features / scale
     totals = np.repeat(np.add.reduceat(need, starts), sizes)
+    penalty = np.array([PENALTY, *[FAMILY_PENALTY] * (columns.shape[1] - 1)])
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = (features @ weights.astype(np.float32)).astype(float)
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(len(scale), -1)
+        logits = (features @ weights.astype("f") * columns).sum(1) + offset
         logits -= np.repeat(np.logaddexp.reduceat(logits, starts), sizes)
-        slope = (np.exp(logits) * totals - need).astype(np.float32) @ features
-        return PENALTY * weights @ weights / 2 - need @ logits, slope + PENALTY * weights
+        errors = (np.exp(logits) * totals - need).astype("f")
+        slope = features.T @ (columns * errors[:, None]) + penalty * weights
+        return (penalty * weights**2).sum() / 2 - need @ logits, slope.ravel()
 
-    start = np.zeros(features.shape[1])
-    return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 50}).x / scale
+    start = np.zeros(len(scale) * columns.shape[1])
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150})
+    return found.x.reshape(len(scale), -1) / scale[:, None]
 
 
 def with_masses(example: Example, weights: np.ndarray) -> np.ndarray:
-    logits = example.rows @ weights
+    logits = (example.rows @ weights * families_of(example.rows)).sum(1)
     shares = np.exp(logits - np.logaddexp.reduce(logits))
     blocks, names = example.holdings.T
     rows = example.name_rows.copy()
@@ -154,20 +169,21 @@ def with_masses(example: Example, weights: np.ndarray) -> np.ndarray:
     return rows
 
 
+def named(features: Iterable[str], weights: np.ndarray) -> dict[str, float]:
+    return dict(zip(features, weights.round(3).tolist(), strict=True))
+
+
 def fit_all(examples: list[Example]) -> dict[str, dict[str, float]]:
-    fitted = {m: fit((e.rows, e.needs[m]) for e in examples) for m in ("lines", "edits", "names")}
-    named = (e for e in examples if e.name_needs.any())
-    fitted["name"] = fit((with_masses(e, fitted["names"]), e.name_needs) for e in named)
-    return {
-        model: dict(
-            zip(
-                NAME_FEATURES if model == "name" else FEATURES,
-                weights.round(3).tolist(),
-                strict=True,
-            )
-        )
-        for model, weights in fitted.items()
-    }
+    fitted, split = {}, len(OF_A_BLOCK)
+    for model in ("lines", "edits", "names"):
+        weights = fit(((each.rows, each.needs[model]) for each in examples), by_family=True)
+        fitted[f"{model}/none"] = named(NONE_FEATURES, weights[split:, 0])
+        for column, (family, kinds) in enumerate(FAMILIES.items(), 1):
+            own = named(OF_A_BLOCK, weights[:split, 0] + weights[:split, column])
+            others = {f"is_{kind}" for kind in KINDS if kind not in kinds}
+            fitted[f"{model}/{family}"] = {name: own[name] for name in own if name not in others}
+    cases = ((with_masses(e, weights), e.name_needs) for e in examples if e.name_needs.any())
+    return {**fitted, "name": named(NAME_FEATURES, fit(cases, by_family=False)[:, 0])}
 
 
 def examples_in(logs: list[Path]) -> list[Example]:
@@ -191,7 +207,7 @@ def main(corpus: Path) -> None:
         return [example for name, own in examples.items() if name != left_out for example in own]
 
     print(f"{len(without(None))} cases from {len(examples)} repositories", flush=True)
-    SHIPPED.write_text(json.dumps(fit_all(without(None)), indent=1) + "\n")
+    SHIPPED.write_text(json.dumps(fit_all(without(None))).replace("}, ", "},\n") + "\n")
     HELD_OUT.parent.mkdir(exist_ok=True)
     HELD_OUT.write_text(json.dumps({name: fit_all(without(name)) for name in examples}))
 

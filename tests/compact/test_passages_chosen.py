@@ -115,11 +115,11 @@ def test_text_without_spaces_is_matched_to_the_request_and_cut_at_punctuation():
     assert all(row.endswith(("。", "、", "]")) for row in excerpt.split("\n"))
 
 
-def test_the_latest_push_stays_although_a_cheaper_call_could_stand_for_the_words():
+def test_a_push_shows_although_a_cheaper_call_stands_for_the_words():
     push = bash("git push origin main", lines("remote", 30), id="push")
     script = ["Ship it.", Reply("Pushing.", bash("pwd", "/srv"), push), *filler(10)]
 
-    assert "push" in results_after(script, keep=0)
+    assert "git push origin main (ok)" in results_after(script, keep=0)["call_0"]
 
 
 def test_a_failed_call_that_stays_still_shows_its_error():

@@ -87,6 +87,12 @@ class Part:
     def layout(self) -> Layout:
         return Layout(self._regions, self.starts, self.continued)
 
+    @cached_property
+    def declarations(self) -> list[int]:
+        """The lines that open a definition."""
+        regions = self._regions if self.name else ()
+        return [bisect_left(self.starts, region.start) for region in regions if region.declares]
+
     def _number_from(self, first_line: int) -> None:
         """The lines of a harness's header, which come before line 1, have no number."""
         above = self.text.count("\n", 0, frame_of(self.text))

@@ -23,7 +23,7 @@ UNSEEN = "too large to send whole"
 
 _MOST_FILLS = 4
 # Of the room: how much may stay unused, and how little is too little to go by estimates.
-_CLOSE_ENOUGH = 0.03
+_CLOSE_ENOUGH = 0.012
 _TIGHT = 0.1
 _NARRATED_SHARE = 0.25
 # A loop whose required part is this near its trigger would compact on every request.

@@ -22,7 +22,7 @@ _ID_TOKENS = 10
 _LABEL_TOKENS = 9
 _STALE_TOKENS = 4
 _ERROR_TOKENS = 25
-_TRACE_TOKENS = 12
+_TRACE_SHARE = 0.6  # of its own size, since repeats share an entry
 
 
 class Candidate:
@@ -55,7 +55,7 @@ class Candidate:
         if self.deed:
             deeds.append(self.deed)
         size = sum(len(deed.tool) + len(deed.subject) + 12 for deed in deeds) / CHARS_PER_TOKEN
-        return size + _TRACE_TOKENS if deeds else 0.0
+        return size * _TRACE_SHARE if deeds else 0.0
 
     @property
     def is_small(self) -> bool:

@@ -18,7 +18,7 @@ _NARRATED = "the assistant's text refers to it"
 LATEST_CHECK = "the latest test or build"
 
 # In tokens: the most that a call may cost to be held only as an example or for its narration.
-_EXAMPLE_TOKENS = 500
+_EXAMPLE_TOKENS = 1000
 _NARRATED_TOKENS = 100
 _ACTION_TOKENS = 200
 _FEW_BULKY_TOKENS = 8000

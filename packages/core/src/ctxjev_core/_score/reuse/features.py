@@ -13,16 +13,20 @@ from typing import NamedTuple
 
 from ctxjev_core._history.notes import OUTPUT
 from ctxjev_core._score.matching import matches
-from ctxjev_core._score.reuse.focus import HALF_LIVES, NEVER, Focus
+from ctxjev_core._score.reuse.focus import CITERS, HALF_LIVES, NEVER, Citation, Focus
 from ctxjev_core._score.reuse.sources import Source
 from ctxjev_core._score.reuse.words import Sieve, words_in
+from ctxjev_core._understand.ledger import file_name
 from ctxjev_core._understand.parts import Part
-from ctxjev_core._understand.units.code import DECLARATION
 
 BLOCK_FEATURES = (
     *("chars", "count", "novelty", "copy", "first", "last", "depth", "place"),
-    *("names", "variety", "near_edit", "matches", "declares", *HALF_LIVES),
+    *("names", "variety", "near_edit", "matches", "declares", "defines", *CITERS, *HALF_LIVES),
 )
+NONE_FEATURES = (
+    "none", "blocks", "has_edited", "turn_calls", "editing", "reading", "running", "just_read",
+)  # fmt: skip
+"""Of the history as a whole, for the chance that no block holds the need."""
 NAME_FEATURES = (
     *("mass", "spread", "typed", "typed_age", "ever_typed", "length", "digits", "dashed"),
     *(
@@ -31,6 +35,10 @@ NAME_FEATURES = (
         "dotted",
         "topical",
         "file",
+        "declared",
+        "sources",
+        "hashlike",
+        "humps",
         *(f"name_{channel}" for channel in HALF_LIVES),
     ),
 )
@@ -44,7 +52,10 @@ _PLAIN_WORD_PULL = 0.3
 _CHANNELS = struct.Struct(f"<{len(HALF_LIVES)}I")
 _PULL_STEPS = 300
 _NO_PULL = (0.0,) * len(HALF_LIVES)
+_UNCITED = (0.0,) * len(CITERS)
+_CITED_LINES = 4
 _SYLLABLE = re.compile(rb"[A-Za-z][a-z]{3,}")
+_HASH = re.compile(rb"[0-9a-f-]+")
 _DIGIT = re.compile(rb"[0-9]")
 
 
@@ -72,7 +83,8 @@ def _read(part: Part, sieve: Sieve, seen: set[str]) -> list[_Reading]:
     for start, end in part.blocks() if part.name else [(0, len(part.lines))]:
         lines = part.lines[start:end]
         fresh = sum(map(len, set(lines) - seen))
-        words = words_in("\n".join(lines)) if fresh or not part.name else set()
+        is_telling = not part.name or (fresh and not part.layout.noise[start])
+        words = words_in("\n".join(lines)) if is_telling else set()
         readings.append(_Reading(start, end, fresh, len(words), sieve(words)))
     seen.update(part.lines)
     return readings
@@ -96,6 +108,10 @@ class Features:
             w for c in ("asked", "said", "sought") for w, h in focus.heat[c].items() if h > 0.5
         )
         self._topics = set(map(bytes.lower, _SYLLABLE.findall(b" ".join(recent))))
+        declarations = (part.lines[line] for part in self.parts for line in part.declarations)
+        self._declared = words_in(" ".join(line.partition("(")[0] for line in declarations))
+        held = ({word for reading in own for word in reading.words} for own in readings)
+        self._sources = Counter(chain.from_iterable(held))
         self._typed: Counter[bytes] = Counter()
         self._typed_age: dict[bytes, int] = {}
         pulls = self._pulls(sieve.names, sum(map(len, readings)))
@@ -142,11 +158,15 @@ class Features:
         edited = [-NEVER, *sorted(part.barred), len(lines) + NEVER]
         is_typed = part.name != OUTPUT
         is_written = source.kind in ("new", "content")
+        declared = part.declarations if source.file_row else []
+        paths = source.facts.activity.paths if source.file_row and part.numbers else ()
+        citations = self._focus.citations.get(file_name(paths[0])) if paths else None
         total = len(readings)
         for place, (start, end, fresh, variety, words) in enumerate(readings):
             chars = offsets[end] - offsets[start]
             names = tuple(filter(self._names.__contains__, words))
             pull = sum(filter(None, map(pulls.get, words)))
+            declares = bisect_left(declared, start) < bisect_left(declared, end)
             after = bisect_left(edited, end)
             row = (
                 log1p(chars),
@@ -161,7 +181,13 @@ class Features:
                 log1p(variety),
                 0.5 ** (min(abs(start - edited[after - 1]), edited[after] - end) / _NEAR_LINES),
                 next(matched) ** 0.5,
-                is_written and any(map(DECLARATION.match, lines[start:end])),
+                is_written and declares,
+                declares,
+                *(
+                    _cited(citations, part.numbers[start], part.numbers[end - 1])
+                    if citations
+                    else _UNCITED
+                ),
                 *(_strengths(pull) if pull else _NO_PULL),
             )
             self.blocks.append(Block(index, start, end, names, row))
@@ -169,6 +195,25 @@ class Features:
                 self._typed.update(names)
                 for name in names:
                     self._typed_age.setdefault(name, self._focus.age[source.facts.call])
+
+    @property
+    def none_row(self) -> tuple[float, ...]:
+        focus = self._focus
+        kinds = [activity.kind for activity in focus.latest] or ["other"]
+
+        def share(*wanted: str, among: int = len(kinds)) -> float:
+            return sum(kind in wanted for kind in kinds[-among:]) / among
+
+        return (
+            1.0,
+            log1p(len(self.blocks)),
+            focus.has_edited,
+            log1p(sum(not turns for turns in focus.turns_ago.values())),
+            share("edit", "write"),
+            share("read", "search"),
+            share("shell", "check"),
+            share("read", among=4),
+        )
 
     def name_row(self, name: bytes, mass: float) -> tuple[float, ...]:
         """`mass` is the chance, going by its blocks alone, that it is the next name needed."""
@@ -187,8 +232,21 @@ class Features:
             b"." in name,
             len(self._topics.intersection(map(bytes.lower, _SYLLABLE.findall(name)))) ** 0.5,
             name in self._file_names,
+            name in self._declared,
+            log(self._sources[name]),
+            _HASH.fullmatch(name) is not None,
+            log1p(len(_SYLLABLE.findall(name))),
             *[heat.get(name, 0.0) for heat in self._focus.heat.values()],
         )
+
+
+def _cited(citations: list[Citation], first: int, last: int) -> list[float]:
+    """For each kind of citer, how lately it pointed at these lines or just beside them."""
+    heats = list(_UNCITED)
+    for citation in citations:
+        if citation.first - _CITED_LINES <= last and first <= citation.last + _CITED_LINES:
+            heats[citation.citer] = max(heats[citation.citer], citation.heat)
+    return heats
 
 
 def _strengths(pull: int) -> list[float]:

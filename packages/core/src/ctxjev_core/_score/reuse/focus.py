@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ctxjev_core._history.steps import Call, Text
 from ctxjev_core._score.reuse.words import words_in
@@ -28,6 +30,22 @@ NEVER = 1000
 
 _HALF_LIVES_HEARD = 4
 _SAMPLE_CHARS = 6000
+_LATEST_CALLS = 20
+# A file's name, or a line number as people and tools write one after it.
+_CITATION = re.compile(
+    r"\.[A-Za-z]{1,5}(?::|#L|\(|[`*]*,? \(?(?:at |on |around )?[Ll]ines? ~?)([0-9]{1,5})"
+    r"(?:[-–]L?([0-9]{1,5}))?"
+)
+_CITING = {"asked": 0, "said": 1, "planned": 1, "failing": 1, "returned": 2}
+CITERS = ("cited_by_user", "cited_by_agent", "cited_by_search")
+
+
+class Citation(NamedTuple):
+    first: int
+    last: int
+    citer: int
+    """Its place in `CITERS`."""
+    heat: float
 
 
 @dataclass
@@ -50,6 +68,8 @@ class Focus:
         self.files: dict[str, FileUse] = defaultdict(FileUse)
         self.lasting: list[str] = []
         """The texts that stay whatever is chosen."""
+        self.citations: dict[str, list[Citation]] = defaultdict(list)
+        """By file name, the lines that were pointed at."""
         self.request = ""
         """The user's words since the request under way began."""
         self.has_edited = False
@@ -78,6 +98,7 @@ class Focus:
             if step not in scored:
                 self.lasting += (*strings_in(step.arguments), request.facts.calls[step].output_text)
             self._follow(request.facts.calls[step], age)
+        self.latest = [facts.activity for facts in request.facts.calls.values()][-_LATEST_CALLS:]
         self.turns_ago = {call: turn - then for call, then in turns.items()}
 
     def _note_request(self, asked: str, is_under_way: bool) -> None:
@@ -90,8 +111,15 @@ class Focus:
         if half_lives <= _HALF_LIVES_HEARD:
             if len(text) > 2 * _SAMPLE_CHARS:
                 text = f"{text[:_SAMPLE_CHARS]}\n{text[-_SAMPLE_CHARS:]}"
+            for found in _CITATION.finditer(text) if channel in _CITING else ():
+                self._cite(found, _CITING[channel], 0.5 ** (age / HALF_LIVES["planned"]))
             words = words_in(text) - words_in(except_in) if except_in else words_in(text)
             self.heat[channel].update(dict.fromkeys(words, 0.5**half_lives))
+
+    def _cite(self, found: re.Match[str], citer: int, heat: float) -> None:
+        before = found.string[max(found.start() - 80, 0) : found.start()]
+        name = re.split(r"[^\w.-]", before)[-1] + re.split(r"[^\w.]", found[0])[0]
+        self.citations[name].append(Citation(int(found[1]), int(found[2] or found[1]), citer, heat))
 
     def _follow(self, facts: CallFacts, age: int) -> None:
         call, activity = facts.call, facts.activity

@@ -10,17 +10,17 @@ from __future__ import annotations
 import json
 import pkgutil
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
-from math import exp, inf, log1p
+from math import exp, inf
 from operator import mul
 
-from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, Features
-from ctxjev_core._score.reuse.sources import FileRow, Source, SourceRow
+from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, NONE_FEATURES, Features
+from ctxjev_core._score.reuse.sources import FAMILIES, FileRow, Source, SourceRow
 from ctxjev_core._understand.call_facts import CHARS_PER_TOKEN
 
 Weights = Mapping[str, Mapping[str, float]]
-"""By model, then by feature."""
+"""By model and family of sources, as in "edits/read", and then by feature."""
 
 _BLOCK_MODELS = ("lines", "edits", "names")
 _MIN_NAMES_RANKED = 600
@@ -42,13 +42,24 @@ def _shares(logits: list[float], nothing: float = -inf) -> list[float]:
     return [odd / total for odd in odds]
 
 
-def _source_logits(sources: list[Source], weights: Mapping[str, float]) -> list[float]:
-    for_source = [weights[name] for name in SourceRow._fields]
-    for_file = [weights[name] for name in FileRow._fields]
+def _vectors(weights: Weights, model: str, features: Sequence[str]) -> dict[str, list[float]]:
+    """By kind of source, the weights of these features in that kind's family."""
+    by_family = {
+        family: [weights[f"{model}/{family}"][name] for name in features] for family in FAMILIES
+    }
+    return {kind: by_family[family] for family, kinds in FAMILIES.items() for kind in kinds}
+
+
+def _source_logits(sources: list[Source], weights: Weights, model: str) -> list[float]:
+    for_source = _vectors(weights, model, (*SourceRow._fields, *FileRow._fields))
+    of_kind = {
+        kind: weights[f"{model}/{family}"][f"is_{kind}"]
+        for family, kinds in FAMILIES.items()
+        for kind in kinds
+    }
     return [
-        weights[f"is_{source.kind}"]
-        + sum(map(mul, for_source, source.row))
-        + sum(map(mul, for_file, source.file_row or ()))
+        of_kind[source.kind]
+        + sum(map(mul, for_source[source.kind], source.row + (source.file_row or ())))
         - source.is_survivor * (_SURVIVOR + _SURVIVOR_TURNS * source.row.turns)
         for source in sources
     ]
@@ -60,7 +71,7 @@ def shortlist(sources: list[Source], weights: Weights, tokens: float) -> list[So
     A call's own arguments and a service's answers are always among them.
     """
     rivals = [source for source in sources if source.name and source.kind != "other"]
-    models = (_shares(_source_logits(rivals, weights[model])) for model in _BLOCK_MODELS)
+    models = (_shares(_source_logits(rivals, weights, model)) for model in _BLOCK_MODELS)
     promise = list(map(sum, zip(*models)))
     left_out = set()
     for index in sorted(range(len(rivals)), key=promise.__getitem__, reverse=True):
@@ -70,11 +81,13 @@ def shortlist(sources: list[Source], weights: Weights, tokens: float) -> list[So
     return [source for source in sources if id(source) not in left_out]
 
 
-def block_shares(features: Features, weights: Mapping[str, float]) -> list[float]:
-    bases = _source_logits(features.sources, weights)
-    for_block = [weights[name] for name in BLOCK_FEATURES]
-    logits = [bases[b.source] + sum(map(mul, for_block, b.row)) for b in features.blocks]
-    return _shares(logits, weights["nothing"] + weights["nothing_size"] * log1p(len(logits)))
+def block_shares(features: Features, weights: Weights, model: str) -> list[float]:
+    bases = _source_logits(features.sources, weights, model)
+    by_kind = _vectors(weights, model, BLOCK_FEATURES)
+    for_block = [by_kind[source.kind] for source in features.sources]
+    logits = [bases[b.source] + sum(map(mul, for_block[b.source], b.row)) for b in features.blocks]
+    for_none = (weights[f"{model}/none"][name] for name in NONE_FEATURES)
+    return _shares(logits, sum(map(mul, for_none, features.none_row)))
 
 
 def name_rows(features: Features, shares: list[float]) -> dict[bytes, tuple[float, ...]]:
@@ -92,7 +105,7 @@ def name_rows(features: Features, shares: list[float]) -> dict[bytes, tuple[floa
 
 
 def name_shares(features: Features, weights: Weights) -> dict[bytes, float]:
-    shares = block_shares(features, weights["names"])
+    shares = block_shares(features, weights, "names")
     rows, total = name_rows(features, shares), sum(shares)
     for_name = [weights["name"][feature] for feature in NAME_FEATURES]
     logits = [sum(map(mul, for_name, row)) for row in rows.values()]

@@ -5,6 +5,7 @@ Blocks carry the code that is being worked on; single lines keep other likely na
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, repeat
@@ -22,7 +23,7 @@ from ctxjev_core._score.reuse.model import (
     shipped_weights,
     shortlist,
 )
-from ctxjev_core._score.reuse.sources import sources_of
+from ctxjev_core._score.reuse.sources import Source, sources_of
 from ctxjev_core._score.reuse.words import words_in
 from ctxjev_core._score.scorer import (
     Scorer,
@@ -40,22 +41,27 @@ from ctxjev_core._understand.units.code import DECLARATION
 _LINES = 1e12
 _NAMES = 1e12
 _EDITS = 3e12
-_INFORMING = 5e10
-_DISCUSSED = 1e11
+_INFORMING = 2e11
+_DISCUSSED = 8e11
+_MOST_TRUST, _LEAST_TRUST = 0.95, 0.3
 _STEERING = 5e11
 _SMOOTHING = 0.25
 _SHARPENING = 1.5
-_INDEXED_NAMES = 250
+_INDEXED_NAMES = 400
+_STANDS_ALONE = re.compile(
+    rf"{DECLARATION.pattern}|(?:import|from|use|using|export|require|include|#{{1,4}}|\|) "
+    r"|\s{0,8}(?:public|private|protected|internal|pub) .*[({]"
+)
 _ASKED, _SAID, _COPY, _MATCHES = map(BLOCK_FEATURES.index, ("asked", "said", "copy", "matches"))
 _MATCH = 8.0
-_NOTABLE = 3e11
+_NOTABLE = 1e12
 _SHELL_NOTABLE = 0.1
 _LEAST_ROOM = 4000
 _OPENING_CHARS = 1500
 _FEW_INFORMING = 4.0
-_NAMES_IN_CONTEXT = 80
+_NAMES_IN_CONTEXT = 200
 _CALL_TOKENS = 30
-_SHORTLIST_SIZE = 3.0
+_SHORTLIST_SIZE = 4.0
 
 
 class Reuse(Scorer):
@@ -71,8 +77,10 @@ class Reuse(Scorer):
         if not steering:  # a goal of the caller's can point anywhere
             sources = shortlist(sources, weights, max(request.room, _LEAST_ROOM) * _SHORTLIST_SIZE)
         features = Features(sources, focus)
-        values = _values(features, weights, steering)
-        names = {name: int(_NAMES * part) for name, part in name_shares(features, weights).items()}
+        fitted = _trust_in_the_fit(sources)
+        values = _values(features, weights, steering, fitted)
+        shares = name_shares(features, weights).items()
+        names = {name: int(_NAMES * fitted**2 * share) for name, share in shares}
         valuation = Valuation(defaultdict(list), {}, names)
         for block, value in zip(features.blocks, values):
             call, part = sources[block.source].facts.call, features.parts[block.source]
@@ -83,22 +91,30 @@ class Reuse(Scorer):
             else:
                 valuation.stubs[call] = passage
         relevance = _relevance(request, valuation)
-        for call, passage in chain(_index(features, names, values), _notable(features)):
+        for call, passage in chain(_index(features, names, values), _notable(features, 1 - fitted)):
             valuation.passages[call].append(passage)
         return Scores(relevance, valuation=valuation)
 
 
-def _values(features: Features, weights: Weights, steering: str) -> list[float]:
+def _trust_in_the_fit(sources: list[Source]) -> float:
+    """The fit is mostly on coding, so it counts for less among the replies of services."""
+    services = sum(len(s.text) for s in sources if s.kind == "other" and s.name == OUTPUT)
+    share = services / (sum(len(source.text) for source in sources) or 1)
+    return _MOST_TRUST - (_MOST_TRUST - _LEAST_TRUST) * share**2
+
+
+def _values(features: Features, weights: Weights, steering: str, fitted: float) -> list[float]:
     """Each block's worth: the sum of its shares of each kind of need."""
     blocks, parts = features.blocks, features.parts
     needs = zip(
-        block_shares(features, weights["lines"]),
-        _smoothed(blocks, block_shares(features, weights["edits"])),
+        block_shares(features, weights, "lines"),
+        _smoothed(blocks, block_shares(features, weights, "edits")),
         _informing(features),
         _discussed(features),
     )
     values = [
-        _LINES * line + _EDITS * edit + _INFORMING * informing + _DISCUSSED * discussed
+        fitted * (_LINES * line + _EDITS * edit)
+        + (1 - fitted) * (_INFORMING * informing + _DISCUSSED * discussed)
         for line, edit, informing, discussed in needs
     ]
     if steering:  # no fit on past runs can weigh it
@@ -161,12 +177,13 @@ def _discussed(features: Features) -> list[float]:
     return _shared_out(shares)
 
 
-def _notable(features: Features) -> Iterator[tuple[Call, ValuedLines]]:
+def _notable(features: Features, weight: float) -> Iterator[tuple[Call, ValuedLines]]:
     """The lines that stand out, such as a log's errors, fade more slowly than the rest."""
     for source, part in zip(features.sources, features.parts):
         if source.name == OUTPUT and source.kind in ("other", "shell"):
             worth = (
                 _NOTABLE
+                * weight
                 * (1 if source.kind == "other" else _SHELL_NOTABLE)
                 * exp(-source.row.age - source.row.turns)
             )
@@ -179,41 +196,37 @@ def _index(
 ) -> Iterator[tuple[Call, ValuedLines]]:
     """For each likely name, one place that shows it, from the best block that has one.
 
-    A row of a listing or a declaration makes sense alone. Any other line needs its neighbours,
-    which only the likeliest names are worth.
+    A row of a listing, an import or a signature makes sense alone. Any other line needs its
+    neighbours, which only the likeliest names are worth.
     """
     ranked = sorted(names, key=names.__getitem__, reverse=True)
     wanted = set(ranked[: max(_INDEXED_NAMES, len(names) // 4)])
     likeliest = set(ranked[:_NAMES_IN_CONTEXT])
-    listings = [
-        source.kind in ("search", "shell") and not part.continued and "\n@@ " not in part.text
-        for source, part in zip(features.sources, features.parts)
-    ]
     for index in sorted(range(len(values)), key=values.__getitem__, reverse=True):
         block = features.blocks[index]
-        source, found = features.sources[block.source], wanted.intersection(block.names)
-        part = features.parts[block.source]
-        if not found or not part.name or block.end - block.start == 1:
+        source, part = features.sources[block.source], features.parts[block.source]
+        found = wanted.intersection(block.names)
+        if not (found and part.name) or block.end - block.start == 1 or values[index] == 1:
             continue
-        is_listing = listings[block.source]
-        urgent = [name.decode() for name in found & likeliest]
-        spelled = [name.decode() for name in found]
-        rows = part.lines[block.start : block.end]
-        showing = {
-            line for name in spelled for line, row in enumerate(rows, block.start) if name in row
-        }
-        for line in sorted(showing):
-            text = part.lines[line]
-            if is_listing or DECLARATION.match(text):
-                start, end = line, line + 1
-            elif urgent and any(name in text for name in urgent):
-                start, end = max(line - 1, block.start), min(line + 2, block.end)
-            else:
+        is_listing = source.kind in ("search", "shell") and not part.continued
+        rows = list(enumerate(part.lines[block.start : block.end], block.start))
+        for name in sorted(found):
+            spelled = name.decode()
+            showing = [line for line, row in rows if spelled in row]
+            alone = [
+                line for line in showing if is_listing or _STANDS_ALONE.match(part.lines[line])
+            ]
+            if name not in wanted or not (alone or (showing and name in likeliest)):
                 continue
-            words = words_in(part.join(start, end))
-            if not wanted.isdisjoint(words):
-                wanted -= words
-                yield source.facts.call, ValuedLines(part, start, end, 0, names.keys() & words)
+            if source.kind == "other" and "://" in part.lines[showing[0]]:
+                continue  # an address says nothing without the text that it heads
+            if alone:
+                start, end = alone[0], alone[0] + 1
+            else:
+                start, end = max(showing[0] - 1, block.start), min(showing[0] + 2, block.end)
+            held = names.keys() & words_in(part.join(start, end))
+            wanted -= held
+            yield source.facts.call, ValuedLines(part, start, end, 0, held)
 
 
 def _relevance(request: ScoreRequest, valuation: Valuation) -> list[float]:

@@ -17,14 +17,19 @@ from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._support.text import strings_in
 from ctxjev_core._understand.call_facts import CallFacts
 from ctxjev_core._understand.ledger import file_name
+from ctxjev_core._understand.tools import COMMAND_KEYS
 
 _WRITTEN_KINDS = ("new", "content", "patch", "short_edit")
 _FILE_KINDS = ("read", "snippet", *_WRITTEN_KINDS)
-KINDS = (
-    *_FILE_KINDS,
-    *("search", "check", "shell", "other", "receipt", "command", "argument"),
-    *("short_command", "short_check", "short_task", "short_call"),
-)
+FAMILIES = {
+    "read": ("read", "snippet"),
+    "written": _WRITTEN_KINDS,
+    "typed": ("command", "argument", "short_command", "short_check", "short_task", "short_call"),
+    "search": ("search",),
+    "report": ("check", "shell", "other", "receipt"),
+}
+"""The kinds of source. Those of one family share their weights."""
+KINDS = tuple(kind for kinds in FAMILIES.values() for kind in kinds)
 _COMMAND_CHARS = 12
 _LONG_COMMAND_CHARS = 600
 _LATELY = 20
@@ -93,14 +98,22 @@ def _kind(facts: CallFacts, name: str) -> str:
         if changes_file and facts.shows_snippet:
             return "snippet"
         return "receipt" if changes_file or is_plan else activity.kind.replace("skill", "other")
+    if name in COMMAND_KEYS:
+        return "patch" if changes_file else "command"
     if name:
         return {"edit": "new", "write": "content"}.get(activity.kind, "argument")
     if changes_file and not facts.bulky:
-        return "patch" if activity.patch else "short_edit"
+        return "short_edit"
     if activity.command:
-        short = "short_check" if activity.kind == "check" else "short_command"
-        return "command" if len(activity.command.text) > _LONG_COMMAND_CHARS else short
+        return "short_check" if activity.kind == "check" else "short_command"
     return "short_task" if is_plan else "short_call"
+
+
+def _is_apart(facts: CallFacts, name: str, text: str) -> bool:
+    """Whether a text is valued block by block, and not as one with the short arguments."""
+    return (
+        name in facts.bulky or name not in facts.call.arguments or len(text) > _LONG_COMMAND_CHARS
+    )
 
 
 class _Files:
@@ -177,10 +190,8 @@ def sources_of(request: ScoreRequest, focus: Focus) -> Iterator[Source]:
             continue
         facts, age, turns = request.facts.calls[call], focus.age[call], focus.turns_ago[call]
         command = facts.activity.command.text[:_COMMAND_CHARS] if facts.activity.command else ""
-        slim = [value for name, value in call.arguments.items() if name not in facts.bulky]
-        texts = {
-            n: t for n, t in facts.texts.items() if n in facts.bulky or n not in call.arguments
-        }
+        texts = {name: text for name, text in facts.texts.items() if _is_apart(facts, name, text)}
+        slim = [v for name, v in call.arguments.items() if name not in (*texts, *facts.bulky)]
         shared = (
             log1p(age),
             0.5 ** (age / 4),

@@ -39,5 +39,5 @@ def split(source: Source) -> Iterator[Region]:
         end = min(end, top_end)
         if not declared["indent"] and top_end > end:  # a class, whose methods follow
             yield Region(end, top_end, (first,))
-        yield Region(first[0], first[1])
+        yield Region(first[0], first[1], declares=True)
         yield Region(first[1] + 1, end, (first,), whole=end - first[0] <= _WHOLE_CHARS)

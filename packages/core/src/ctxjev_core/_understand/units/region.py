@@ -31,6 +31,7 @@ class Region(NamedTuple):
     notable: bool = False
     """Whether a reader would look at it first, as at an error among routine lines."""
     noise: bool = False
+    declares: bool = False
 
 
 def line_at(text: str, offset: int) -> Span:
