@@ -16,7 +16,7 @@ from ctxjev_core._formats.entry_list import entry_to_json
 from ctxjev_core.archive import Archive
 from ctxjev_core.evaluation import evaluate
 from ctxjev_core.transcripts import load_transcript
-from ctxjev_plugin.riders import blocks_of, text_of
+from ctxjev_plugin.blocks import blocks_of, text_of
 from tests.mcp_server.client import serving
 from tests.plugin.events import compaction
 

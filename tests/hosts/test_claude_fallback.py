@@ -19,6 +19,7 @@ from tests.hosts.scenes import (
 
 
 def test_a_reduction_under_the_minimum(claude):
+    claude.env["CTXJEV_FOLD"] = "false"
     with claude.session() as session:
         find_something(claude, session)
         session.say("Here is the brief. " + "Words always stay. " * 4000)
@@ -29,7 +30,7 @@ def test_a_reduction_under_the_minimum(claude):
 
 
 def test_a_result_too_near_the_threshold(claude):
-    claude.env |= SMALL_WINDOW | {"CTXJEV_MIN_REDUCTION": "0.05"}
+    claude.env |= SMALL_WINDOW | {"CTXJEV_MIN_REDUCTION": "0.05", "CTXJEV_FOLD": "false"}
     with claude.session() as session:
         find_something(claude, session)
         session.say("Here is the brief. " + "Words always stay. " * 7000)
@@ -46,16 +47,17 @@ def test_a_context_that_refills_at_once_is_summarized_and_the_turn_completes(cla
     assert any("filled again" in line for line in session.notices)
 
 
-def test_words_that_keep_piling_up_are_summarized_in_the_end_and_replacement_resumes(claude):
+def test_with_folding_off_words_are_summarized_in_the_end_and_replacement_resumes(claude):
     claude.env |= SMALL_WINDOW
+    claude.run("plugin", "install", "ctxjev@ctxjev-plugins", "--config", "fold=false")
     with claude.session() as session:
-        for turn in range(12):
+        for turn in range(8):
             calls = reads(claude, range(10 * turn, 10 * turn + 10), functions=40)
-            session.say(f"Part {turn}. " + "Words always stay. " * 500, *one_by_one(calls))
+            session.say(f"Part {turn}. " + "Words always stay. " * 900, *one_by_one(calls))
 
     kinds = "".join("r" if "no summary" in line else "s" for line in session.notices)
     assert len(kinds) == len(session.compactions)
-    assert "rsrr" in kinds
+    assert "rsr" in kinds
 
 
 @pytest.mark.parametrize(
@@ -70,6 +72,21 @@ def test_digest_mode_or_no_mods(claude, mode, reason):
         session.say("/compact")
 
         assert_summarized(claude, session, reason)
+
+
+def test_the_summary_can_be_asked_for_once(claude):
+    with claude.session() as session:
+        find_something(claude, session)
+        explore(claude, session)
+        session.say("/compact Summarize only the payout")
+        assert_summarized(claude, session, "you asked for it")
+        explore(claude, session, range(20, 36))
+        session.say("/compact only the payout")
+
+    [summary] = claude.api.summaries
+    assert "only the payout" in summary
+    [_, line] = session.notices
+    assert "Your text only guided what stays" in line
 
 
 def test_an_archive_that_cannot_be_written(claude):
@@ -118,11 +135,12 @@ def test_a_digest_holds_only_what_came_since_the_last_compaction(claude):
         find_something(claude, session)
         session.say("Anything else?", ["No."])
         session.say("/compact")
-        session.say(RULE, [call("Bash", command="echo duplicate payout test PASSED")], ["Good."])
+        session.say("Test.", [call("Bash", command="echo duplicate payout test PASSED")], ["Good."])
         session.say("Thanks.")
         session.say("/compact")
         request = session.next_request()
 
+    assert "> Never touch migrations/." in request
     assert "duplicate payout test PASSED" in request
     assert FINDING not in request
 

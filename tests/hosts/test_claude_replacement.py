@@ -2,7 +2,6 @@
 
 import json
 import re
-from itertools import pairwise
 
 import pytest
 
@@ -40,13 +39,13 @@ def test_compact_sends_no_summary_request_and_shrinks_the_history_by_60_percent(
 
 
 @pytest.mark.parametrize("model", ["claude-opus-5-6", "claude-sonnet-4-5"])
-def test_what_rides_on_a_row_survives_two_compactions_and_a_resume(claude, model):
+def test_hidden_text_survives_two_compactions_and_a_resume(claude, model):
     claude.write(".claude/skills/deploy/SKILL.md", "---\ndescription: Deploy\n---\nSKILL BODY")
     claude.write("vendor/CLAUDE.md", "NESTED RULES")
     claude.write("plan.txt", "MENTIONED FILE")
     nested = call("Read", file_path=claude.write("vendor/lib.py", module(90)))
     first, second, third = reads(claude, range(91, 94))
-    riders = ["SKILL BODY", "NESTED RULES", "MENTIONED FILE", "TYPED MID-TURN"]
+    hidden = ["SKILL BODY", "NESTED RULES", "MENTIONED FILE", "TYPED MID-TURN"]
 
     with claude.session("--model", model) as session:
 
@@ -62,12 +61,12 @@ def test_what_rides_on_a_row_survives_two_compactions_and_a_resume(claude, model
             session.say("/compact")
             after = session.next_request()
             assert history_size(after) < 0.6 * history_size(before)
-            assert [after.count(rider) for rider in riders] == [1, 1, 1, 1]
+            assert [after.count(text) for text in hidden] == [1, 1, 1, 1]
     with claude.session("--model", model, "--resume", session.id) as session:
         resumed = session.next_request()
 
     assert not claude.api.summaries
-    assert [resumed.count(rider) for rider in riders] == [1, 1, 1, 1]
+    assert [resumed.count(text) for text in hidden] == [1, 1, 1, 1]
 
 
 def test_a_mid_turn_message_survives_beside_a_routine_reminder(claude):
@@ -92,16 +91,15 @@ def test_a_mid_turn_message_survives_beside_a_routine_reminder(claude):
     assert "TYPED DURING CALL 6." in after
 
 
-def test_routine_reminders_pin_nothing(claude):
+def test_routine_reminders_go_with_their_results(claude):
     with claude.session("--settings", json.dumps({"outputStyle": "Explanatory"})) as session:
         explore(claude, session, range(30))
-        assert "heard from you" in claude.api.turns[-1]
-        assert "output style is active" in claude.api.turns[-1]
+        before = claude.api.turns[-1]
         session.say("/compact")
-        status = session.say("/ctxjev:status")
+        after = session.next_request()
 
-    assert "no summary" in status
-    assert "hidden content" not in status
+    for reminder in ("heard from you", "output style is active"):
+        assert after.count(reminder) < before.count(reminder) / 2
 
 
 def test_thinking_after_the_first_edit_goes(claude):
@@ -154,16 +152,14 @@ def test_the_size_that_is_reported_is_the_hosts_own(claude, characters_per_token
 
 
 @pytest.mark.parametrize("seconds_per_block", [0, 0.3])
-def test_calls_of_one_response_keep_their_results_when_an_argument_is_cut(
-    claude, seconds_per_block
-):
-    claude.env["CTXJEV_KEEP"] = "0.05"
-    texts = ["one = 1", module(40, 100), "three = 3", module(41, 100), "five = 5"]
-    files = (str(claude.project / f"new_{n}.py") for n in range(5))
-    writes = [call("Write", file_path=f, content=t) for f, t in zip(files, texts, strict=True)]
+def test_calls_of_one_response_keep_their_results_when_some_are_cut(claude, seconds_per_block):
+    claude.env |= {"CTXJEV_KEEP": "0.05", "CTXJEV_PIN": "Agent, Ba*"}
+    calls = [call("Bash", command=f"seq {n} 500") for n in range(5)]
+    for n in (1, 3):
+        calls[n] = call("Write", file_path=str(claude.project / f"{n}.py"), content=module(n, 100))
     with claude.session() as session:
         claude.api.seconds_per_block = seconds_per_block
-        session.say("Write these.", ["Writing five.", *writes])
+        session.say("Write these.", ["Writing two.", *calls])
         claude.api.seconds_per_block = 0
         explore(claude, session)
         session.say("/compact")
@@ -173,7 +169,8 @@ def test_calls_of_one_response_keep_their_results_when_an_argument_is_cut(
 
     for request in (live, resumed):
         assert_paired(request)
-        whole = [each in blocks(request, "tool_use") for each in writes if result_of(request, each)]
+        whole = [each in blocks(request, "tool_use") for each in calls]
+        assert not any(output_id(request, each) for each in calls[::2])
         assert whole == [True, False, True, False, True]
 
 
@@ -188,7 +185,7 @@ def test_a_bulky_write_is_shortened_with_no_marker_in_its_arguments(claude):
 
     assert not claude.api.summaries
     assert history_size(after) < 0.6 * history_size(before)
-    assert all(file in after for file in files)
+    assert all(f"new_{n}.py" in after for n in range(12))
     assert "ctxjev" not in json.dumps([block["input"] for block in blocks(after, "tool_use")])
 
 
@@ -219,29 +216,6 @@ def test_a_resumed_session_is_still_compacted(claude, arguments):
     assert any(output_id(resumed, each) for each in calls)
     assert [result_of(resumed, each) for each in calls] == [result_of(live, each) for each in calls]
     assert history_size(resumed) < 1.1 * history_size(live)
-
-
-@pytest.mark.parametrize("characters_per_token", [4, 2])
-def test_twenty_automatic_compactions_never_thrash(claude, characters_per_token):
-    claude.env |= SMALL_WINDOW
-    claude.api.characters_per_token = characters_per_token
-    with claude.session() as session:
-        session.say(RULE)
-        turn = 0
-        while len(session.compactions) < 20:
-            turn += 1
-            assert turn < 60
-            calls = reads(claude, range(12 * turn, 12 * turn + 12), 12 * characters_per_token)
-            session.say(f"Go on with step {turn}.", *one_by_one(calls))
-        last = session.next_request()
-
-    sizes = [history_size(request) for request in claude.api.turns]
-    drops = [n for n in range(1, len(sizes)) if sizes[n] < 0.9 * sizes[n - 1]]
-    assert not claude.api.summaries
-    assert min(later - earlier for earlier, later in pairwise(drops)) > 5
-    assert RULE in last
-    assert all(f"Go on with step {n}." in last for n in range(1, turn + 1))
-    assert_paired(last)
 
 
 def test_a_prompt_that_is_too_long_is_compacted_and_sent_again(claude):

@@ -3,7 +3,8 @@
 import json
 import re
 
-from tests.hosts.codex_scenes import COMPACTING, TRUSTED, fill_until_compacted, look
+from ctxjev_core import estimate_tokens
+from tests.hosts.codex_scenes import COMPACTING, TRUSTED, ask_codex, fill_until_compacted, look
 from tests.hosts.responses_server import SUMMARY
 from tests.hosts.scenes import DIGEST, FINDING, RULE
 
@@ -42,14 +43,17 @@ def test_a_fork_gets_excerpts_from_its_parent(codex):
     assert FINDING in json.dumps(digest)
 
 
-def test_fifty_excerpts_in_any_script_arrive_whole(codex):
-    codex.env["CTXJEV_PRESERVE_LIMIT"] = "50"
-    lines = ("".join(chr(0x4E00 + 100 * n + i) for i in range(100)) for n in range(50))
-    calls = [codex.shell(f"echo {line} payout") for line in lines]
-    codex.say(RULE, calls, fill_until_compacted(codex), options=COMPACTING)
-
+def test_the_digest_arrives_whole_and_its_ids_can_be_recalled(codex):
+    shown = codex.say(RULE, fill_until_compacted(codex), options=COMPACTING)
     [digest] = digests(codex.api.turns[-1])
     text = digest["content"][0]["text"]
-    assert text.count("\nFrom ") > 20
+    number, cut_id = re.search(r"/(\d+)\.py.*recall full output (c\d+)", text).groups()
+
+    recalled = ask_codex(codex, "recall", "resume", thread_of(shown), id=cut_id, grep="-59 is over")
+
+    assert 8000 < estimate_tokens(text) < 11_000
     assert text.endswith("</ctxjev-excerpts>")
     assert "truncated" not in text
+    assert text.index("> Never touch migrations/.") < text.index("\nFrom ")
+    assert "Fix the duplicate payout" not in text
+    assert f"{number}-59 is over" in recalled

@@ -71,8 +71,10 @@ def test_a_failure_falls_back_to_the_summary_with_an_offline_digest(claude, jev,
         session.say("/compact")
 
         assert_summarized(claude, session, reason)
-        assert "Scored by reuse" in session.say("/ctxjev:status")
-    assert not any("entries" in request.body["state"] for request in jev.requests)
+        status = session.say("/ctxjev:status")
+
+    assert "Scored by reuse" in status
+    assert "Scored offline" not in status  # Jev got no second try
 
 
 @pytest.mark.parametrize("mods", [False])

@@ -2,12 +2,9 @@
 
 import json
 import re
-import time
 
-from tests.hosts import responses_server
 from tests.hosts.anthropic_server import call, result_of
-from tests.hosts.codex_scenes import COMPACTING, fill_until_compacted, look
-from tests.hosts.responses_server import output_of
+from tests.hosts.codex_scenes import COMPACTING, ask_codex, fill_until_compacted, look
 from tests.hosts.scenes import explore, output_id
 
 HISTORY = {
@@ -52,34 +49,6 @@ def test_claude_code_calls_every_tool(plain_claude):
         recalled = json_in(ask("recall", id=output_id(compacted, cut)))["text"]
 
     assert recalled == result_of(original, cut)
-
-
-def ask_codex(codex, tool, *options, **arguments):
-    """Codex does not wait for a plugin's server to start, so the model looks until it is there."""
-    name = f"mcp__ctxjev__{tool}"
-    if codex.has_direct_tools:
-        asked = responses_server.call(tool, "mcp__ctxjev", **arguments)
-    else:
-        source = f"text((await tools.{name}({json.dumps(arguments)})).structuredContent)"
-        asked = responses_server.script(source)
-
-    def looking(number):
-        if not codex.has_direct_tools:
-            return responses_server.script("text(ALL_TOOLS.map(tool => tool.name))")
-        search = {"type": "tool_search_call", "execution": "client", "call_id": f"search_{number}"}
-        return search | {"arguments": {"query": tool}}
-
-    def once_listed(request):
-        found = [item for item in request.body["input"] if item["type"].endswith("_output")]
-        if tool in json.dumps(found):
-            return [asked]
-        assert len(found) < 100
-        codex.api.script.append(once_listed)
-        time.sleep(0.3)
-        return [looking(len(found))]
-
-    codex.say("Ask.", once_listed, options=["--sandbox=read-only", *options])
-    return output_of(codex.api.turns[-1], asked)
 
 
 def test_codex_calls_the_server_that_the_plugin_registers(codex):

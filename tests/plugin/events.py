@@ -52,3 +52,32 @@ def compaction(messages, threshold=367_000, tokens=None, model="claude-opus-5-6"
     context = {"window": 1_000_000, "tokens": tokens, "breakdown": breakdown}
     event = {"session_id": "session", "trigger": "manual", "rows": rows_of(messages)}
     return event | {"api": messages, "context": context} | fields
+
+
+def sent(event, answer):
+    """The rows that the engine's answer stands for."""
+    return [event["rows"][row] if isinstance(row, int) else row for row in answer["rows"]]
+
+
+def messages_of(rows):
+    """The history that the host goes on with, if nothing is hidden and nothing is thought."""
+    messages = []
+    for row in rows:
+        blocks = [
+            {"type": "tool_result", "tool_use_id": result["tool_use_id"], "content": result["text"]}
+            for result in row.get("toolResults", ())
+        ]
+        blocks += [_block(row["text"])] if row["text"] else []
+        blocks += (
+            {
+                "type": "tool_use",
+                "id": use["tool_use_id"],
+                "name": use["tool"],
+                "input": use["input"],
+            }
+            for use in row["toolUses"]
+        )
+        if not messages or messages[-1]["role"] != row["role"]:
+            messages.append({"role": row["role"], "content": []})
+        messages[-1]["content"] += blocks
+    return messages

@@ -33,3 +33,15 @@ def png(side):
     header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0)
     chunks = map(chunk, [header, b"IDAT" + zlib.compress(pixels), b"IEND"])
     return b"\x89PNG\r\n\x1a\n" + b"".join(chunks)
+
+
+def server_log(lines):
+    """About 20 tokens a line, with one error."""
+    rng = random.Random(lines)
+    rows = [
+        f"10:{n // 60 % 60:02}:{n % 60:02} INFO {rng.choice(WORDS)} request {47_700 + n} took "
+        f"{rng.randrange(900)} ms"
+        for n in range(lines)
+    ]
+    rows[lines // 3] = "ERROR the ledger refused the batch"
+    return "\n".join(rows)

@@ -1,11 +1,13 @@
 """The excerpts that follow a built-in summary."""
 
 import json
+import re
 
 import pytest
 
 from tests.histories import claude_code_log, filler, jsonl
 from tests.plugin.events import GOAL, assistant, exchange, reading, user
+from tests.plugin.sources import module
 
 FINDING = "payout failed: duplicate key txn_48151623"
 
@@ -50,6 +52,59 @@ def test_a_standing_rule_is_repeated_but_a_request_is_not(digest):
     assert latest not in text
 
 
+def test_the_first_prompts_rules_come_first_and_outlive_their_prompt(digest):
+    first = user(f"{GOAL} Do not do any of this:\n- force-push\n- skip a test\n\nThanks.")
+    later = [user(f"Ship part {n}. Always tag release {n} of it first.") for n in range(200)]
+    talk = user("I don't know why the tests don't pass. Must it be so?\n```\nx must be int\n```")
+    turns = [message for prompt in (*later, talk) for message in (assistant("OK."), prompt)]
+
+    texts = [digest(first, *turns), digest(user("This session is being continued from a summary."))]
+
+    for text in texts:
+        quoted = [line[2:] for line in text.splitlines() if line.startswith("> ")]
+        assert quoted[:3] == ["Do not do any of this:", "- force-push", "- skip a test"]
+        assert quoted[-1] == "Always tag release 199 of it first."
+        assert "Ship part" not in text
+
+
+def test_an_excerpt_is_true_on_its_own_and_its_id_gives_the_whole(digest, engine):
+    rows = [f"{n},acct_{n},settled" for n in range(3000)]
+    rows[1500] = "1500,acct_1500,duplicate payout"
+    table = "\n".join(["id,account,state", *rows])
+
+    text = digest(user(GOAL), *ran(table, "payouts.csv"))
+    cut_id = re.search(r"From Bash.* output (c\d+)", text)[1]
+
+    assert text.index("> id,account,state") < text.index(f"> {rows[1500]}")
+    assert re.search(r"> \[… \d+ rows\]", text)
+    assert rows[777] in engine("recall", {"id": cut_id, "grep": "acct_777,"})["result"]
+
+
+def test_a_failure_is_known_by_its_output_and_replaced_code_is_not_quoted(digest):
+    run = "Process exited with code 1\nOutput:\n" + "collected\n" * 3000 + "1 failed in 2s"
+    read = exchange("read", "def pay():\n    send(payout, times=2)\n", file_path="/pay.py")
+    change = {"old_string": "    send(payout, times=2)", "new_string": "    send(payout)"}
+    edit = exchange("edit", "Updated.", "Edit", file_path="/pay.py", **change)
+
+    text = digest(user(GOAL), *exchange("test", run, "Bash", command="pytest"), *read, *edit)
+
+    assert "From Bash(pytest): [ctxjev: failed;" in text
+    assert "> 1 failed in 2s" in text
+    assert "times=2" not in text
+
+
+def test_no_line_of_a_secret_is_quoted_without_what_marks_it_as_one(digest):
+    body = [f"MIIE{n:04}payoutduplicate{'Qk3' * 14}" for n in range(150)]
+    key = "\n".join(
+        ["-----BEGIN RSA " + "PRIVATE KEY-----", *body, "-----END RSA PRIVATE KEY-----"]
+    )
+
+    text = digest(user(GOAL), *ran("loaded\n" * 50 + key + "\nready" * 50))
+
+    assert "From Bash" in text
+    assert "Qk3" not in text
+
+
 def test_host_notices_and_repeats_are_left_out(digest):
     notice = user("<task-notification>The duplicate payout job has ended.</task-notification>")
 
@@ -67,7 +122,7 @@ def test_confirmations_and_announcements_are_left_out_but_a_failed_edit_is_not(d
     text = digest(user(GOAL), *done, *refused)
 
     assert text.count("From ") == 1
-    assert "From Edit(/other.py), failed:" in text
+    assert "From Edit(/other.py): [ctxjev: failed]" in text
 
 
 def test_quoted_text_cannot_leave_the_quotation(digest):
@@ -99,15 +154,16 @@ def test_the_status_passes_no_control_characters_to_the_terminal(digest, status)
     assert status().replace("\n", "").isprintable()
 
 
-@pytest.mark.parametrize("limit", [1, 5, 50])
+@pytest.mark.parametrize("limit", [1, 3, 0])
 def test_the_digest_fits_what_the_host_lets_through(digest, limit):
-    outputs = ("\n".join(f"payout{n}x{line}" for line in range(200)) for n in range(60))
+    outputs = (module(n).replace("#", "# 😀") for n in range(60))
     calls = (exchange(f"c{n}", o, file_path=f"/{n}" + "long/" * 40) for n, o in enumerate(outputs))
 
     text = digest(user(GOAL), *(m for call in calls for m in call), preserve_limit=limit)
 
-    assert text.count("\nFrom ") == limit
-    assert len(text) < 10_000
+    assert 0 < text.count("\nFrom ") <= (limit or 60)
+    assert len(text) > 7000
+    assert len(text.encode("utf-16-le")) < 2 * 10_000
 
 
 def test_with_mods_off_the_status_tells_a_subagents_compaction_from_the_main_one(

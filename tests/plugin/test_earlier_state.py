@@ -34,12 +34,13 @@ def test_a_field_that_this_release_does_not_know_hides_nothing(sample, status, h
     assert "Last compaction (manual" in status(session_id=SESSION_ID)
 
 
-def test_the_session_compacts_further_and_its_cuts_come_back(sample, engine):
+def test_the_session_compacts_further_and_its_cuts_come_back(sample, engine, status):
     original, compacted = sample
     (cut_id,) = cut_ids_in(calls_in(compacted)["call_2"].output)
 
     assert "rows" in engine(
         "compact", compaction(compacted + reading(range(20)), session_id=SESSION_ID)
     )
+    assert "This session: 2 compactions" in status(session_id=SESSION_ID)
     answer = engine("recall", {"session_id": SESSION_ID, "id": cut_id})
     assert answer == {"result": calls_in(original)["call_2"].output}

@@ -14,7 +14,7 @@ def test_the_manifest_states_the_engines_defaults():
 
 
 def test_a_variable_beats_an_option_which_beats_the_default(monkeypatch):
-    assert load_settings({}).preserve_limit == 5
+    assert load_settings({}).preserve_limit == 0
     monkeypatch.setenv("CLAUDE_PLUGIN_OPTION_PRESERVE_LIMIT", "7")
     assert load_settings({}).preserve_limit == 7
     assert load_settings({"preserve_limit": 8}).preserve_limit == 8
@@ -24,7 +24,7 @@ def test_a_variable_beats_an_option_which_beats_the_default(monkeypatch):
 
 @pytest.mark.parametrize("value", ["nan", "inf", "-1", "1e9", "five", "", "${UNSET}"])
 def test_nonsense_is_the_default(value):
-    names = ["mode", "scorer", "keep", "keep_rounds", "min_reduction", "preserve_limit"]
+    names = ["mode", "scorer", "keep", "keep_rounds", "fold", "min_reduction", "preserve_limit"]
 
     assert load_settings(dict.fromkeys(names, value)) == load_settings({})
 

@@ -7,8 +7,11 @@ const NO_PYTHON = 'ctxjev is idle: it found no Python 3.9 or newer.'
 const ZIPAPP = ['-I', '-S', 'ctxjev.pyz']
 // Windows has no sh on its PATH.
 const LAUNCHERS = [['sh', 'launch.sh'], ['py', '-3', ...ZIPAPP], ['python', ...ZIPAPP]]
+const TOOL = 'mcp__ctxjev__recall'
 
 let launcher
+// A subagent with a list of tools of its own is never offered the recall tool.
+const offeredTo = new Set()
 
 async function findLauncher($, cwd) {
   for (const candidate of LAUNCHERS) {
@@ -34,6 +37,10 @@ async function mentionMissingPython($) {
   if (await $.fs.exists(marker)) return
   await $.fs.write(marker, '')
   $.ui.log(NO_PYTHON)
+}
+
+async function canRecall($, agentId) {
+  return agentId ? offeredTo.has(agentId) : (await $.tool.list()).some(tool => tool.name === TOOL)
 }
 
 async function compact($, e, event) {
@@ -68,8 +75,16 @@ export function register(on, options) {
     return next(e)
   })
 
+  on('tool.offer', { tool: TOOL }, async ($, e, next) => {
+    const answer = await next(e)
+    if (answer.isOffered) offeredTo.add(e.agentId)
+    return answer
+  })
+
   on('session.compact', async ($, e, next) => {
-    const event = { trigger: e.trigger, agent_id: e.agentId, options }
+    const can_recall = await canRecall($, e.agentId)
+    const in_terminal = (await $.session.surfaces()).includes('terminal')
+    const event = { trigger: e.trigger, agent_id: e.agentId, can_recall, in_terminal, options }
     const answer = await compact($, e, event).catch(error =>
       engine($, 'compact-failed', { ...event, error: error.message }),
     )
@@ -77,12 +92,12 @@ export function register(on, options) {
     if (answer?.line) $.ui.log(answer.line)
     if (answer?.skip) return { skip: answer.skip }
     if (!answer?.rows) return next(e)
-    // A number stands for a row that stays as it is, with whatever rides on it.
+    // A number stands for a row that stays as it is, with all that is attached to it.
     const messages = answer.rows.map(row => (typeof row === 'number' ? e.messages[row] : row))
     return { messages, tokensBefore: answer.tokens_before, tokensAfter: answer.tokens_after }
   }).catch(($, e, next) => next(e))
 
-  on('tool.call', { tool: 'mcp__ctxjev__recall' }, async ($, e) => {
+  on('tool.call', { tool: TOOL }, async ($, e) => {
     const answer = await recall($, e, options).catch(error => ({ deny: error.message }))
     return answer ?? { deny: NO_PYTHON }
   })

@@ -10,7 +10,7 @@ from ctxjev_plugin.state import Run, State
 
 if TYPE_CHECKING:
     from ctxjev_core import CompactResult
-    from ctxjev_core.digest import Highlights
+    from ctxjev_core.digest import Digest
     from ctxjev_core.jev import Jev
 
 Json = dict[str, Any]
@@ -29,15 +29,21 @@ class Event:
     def last_run(self) -> Run | None:
         return self.session.run(self.agent_id)
 
+    def new_run(self) -> Run:
+        """It counts as left to the summary until it is known to be more."""
+        run = Run("declined", self.request["trigger"])
+        run.can_recall = bool(self.request.get("can_recall", True))
+        if last := self.last_run():
+            run.earlier, run.rules = last.so_far, last.rules
+        return run
+
     def save(self, run: Run) -> None:
         self.session.save(run, self.agent_id)
 
-    def goal(self, messages: list[Json], instructions: str | None) -> str:
+    def goal(self, default: str, instructions: str | None) -> str:
         """The text after /compact, ahead of the session's goal. A subagent has its own task."""
-        from ctxjev_core.digest import goal_of
-
         chosen = "" if self.agent_id else self.session.goal()
-        return f"{instructions or ''}\n\n{chosen or goal_of(messages)}".strip()
+        return f"{instructions or ''}\n\n{chosen or default}".strip()
 
     def scorer(self) -> str | Jev:
         if self.settings.scorer != "jev":
@@ -47,7 +53,7 @@ class Event:
         return Jev(api_key=self.settings.api_key or None, deadline=JEV_DEADLINE_SECONDS)
 
 
-def scorer_notices(result: CompactResult | Highlights) -> list[str]:
+def scorer_notices(result: CompactResult | Digest) -> list[str]:
     usage = result.usage
     spent = f"Jev read {usage.input_tokens:,} tokens, for ${usage.cost_usd:.4f}."
     return [*result.notices, *([spent] if usage.requests else [])]
@@ -55,3 +61,11 @@ def scorer_notices(result: CompactResult | Highlights) -> list[str]:
 
 def describe(error: Exception) -> str:
     return str(error) if isinstance(error, CtxjevError) else f"{type(error).__name__}: {error}"
+
+
+def handed_back(line: str, *texts: str) -> Json:
+    """A SessionStart hook's answer, in either host: a line for the user, and text for the model."""
+    answer: Json = {"systemMessage": f"ctxjev: {line}"} if line else {}
+    if text := "\n".join(filter(None, texts)):
+        answer["hookSpecificOutput"] = {"hookEventName": "SessionStart", "additionalContext": text}
+    return answer

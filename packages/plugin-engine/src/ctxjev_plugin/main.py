@@ -14,9 +14,9 @@ _MODULES = {
     "compact-failed": "replacement",
     "recall": "recall",
     "command": "commands",
-    "before-summary": "digest",
-    "after-compaction": "digest",
-    "after-codex-summary": "digest",
+    "before-summary": "claude_hooks",
+    "after-compaction": "claude_hooks",
+    "after-codex-summary": "codex_hook",
     "sweep": "sweep",
 }
 

@@ -1,122 +1,177 @@
-"""Answers the mod: the compacted rows, or nothing, which lets the built-in summary run."""
+"""Answers the mod: the compacted rows, a skip, or nothing, which lets the built-in summary run."""
 
 from __future__ import annotations
 
-from collections import Counter
+import re
+from functools import cache
 
-from ctxjev_core import CompactResult, compact_messages
+from ctxjev_core import CompactResult, compact_messages, estimate_tokens
+from ctxjev_core.makeup import makeup_of
+from ctxjev_plugin import report
+from ctxjev_plugin.blocks import blocks_of, text_of
+from ctxjev_plugin.conversation import Conversation
 from ctxjev_plugin.event import Event, Json, describe, scorer_notices
 from ctxjev_plugin.losses import remember
-from ctxjev_plugin.riders import blocks_of, separate_riders
-from ctxjev_plugin.rows import plan_rows
+from ctxjev_plugin.rebuilding import plan_rows
 from ctxjev_plugin.settings import DIGEST_MODE
-from ctxjev_plugin.sizing import Sizes, host_sizes
+from ctxjev_plugin.sizing import Budget, budgets, last_resort, window_of
 from ctxjev_plugin.state import Run
 
-# Above this share of the threshold, the next compaction would be only a few calls away.
-_HIGHEST_FILL = 0.7
 # Claude Code ends the turn if the context refills this fast three times in a row.
 _REFILL_ROUNDS = 3
-_LISTED_CALLS = 5
+_ASKS_FOR_SUMMARY = re.compile(r"\s*summar(?:y|i[sz]e)\b", re.IGNORECASE)
+_COMPACTED = re.compile(r"<local-command-stdout>(?:\x1b\[2m)?Compacted\b")
+_NOTHING_NEW = {
+    "skip": "ctxjev found too little that is new since the last compaction. "
+    "For the built-in summary, type /compact summary"
+}
 
 
 def compact(event: Event) -> Json:
-    trigger, digest_only = event.request["trigger"], event.settings.digest_only
-    if trigger == "precompute":
+    request, digest_only = event.request, event.settings.digest_only
+    if request["trigger"] == "precompute":
         return {} if digest_only else {"skip": "ctxjev needs no summary made ahead of time"}
-    run, answer = Run("declined", trigger), {}
+    run, answer = event.new_run(), {}
     if digest_only:
         run.reason = DIGEST_MODE
-    elif trigger == "auto" and _refilled_at_once(event.last_run(), event.request["api"]):
-        run.reason = f"the context filled again within {_REFILL_ROUNDS} rounds"
+    elif _ASKS_FOR_SUMMARY.match(request.get("instructions") or ""):
+        run.reason = "you asked for it"
     else:
         try:
             answer = _replace(event, run)
         except Exception as error:  # whatever it is, the compaction has to complete
             run.reason, run.failed = describe(error), True
-    event.save(run)
-    # The main conversation is redrawn after this, so its line comes from the hook that follows.
-    return answer | {"line": f"In a subagent: {run.outcome}"} if event.agent_id else answer
+    return answer if "skip" in answer else answer | _recorded(event, run)
 
 
 def compact_failed(event: Event) -> Json:
     """The mod's report that `compact` crashed or ran out of time."""
-    reason = f"the engine did not finish ({event.request['error']})"
-    event.save(Run("declined", event.request["trigger"], reason, failed=True))
-    return {}
+    run = event.new_run()
+    run.reason, run.failed = f"the engine did not finish ({event.request['error']})", True
+    return _recorded(event, run)
 
 
-def _refilled_at_once(previous: Run | None, api: list[Json]) -> bool:
-    responses = [message for message in api if message["role"] == "assistant"]
-    latest = {call["id"] for call in blocks_of(responses[-_REFILL_ROUNDS:], "tool_use")}
-    return previous is not None and previous.last_call in latest
+def _recorded(event: Event, run: Run) -> Json:
+    """Saves the run, and gives the line for the mod to show.
+
+    A terminal draws the main conversation again below that, so there the next hook shows the line.
+    Elsewhere a hook's line would be repeated with each later compaction.
+    """
+    run.is_shown = bool(event.agent_id) or not event.request.get("in_terminal", True)
+    event.save(run)
+    where = "In a subagent: " if event.agent_id else ""
+    return {"line": where + run.outcome} if run.is_shown else {}
 
 
 def _replace(event: Event, run: Run) -> Json:
-    request, settings = event.request, event.settings
-    messages, pinned = separate_riders(request["api"], request["rows"])
-    run.goal, run.scorer = event.goal(messages, request.get("instructions")), settings.scorer
-    result = compact_messages(
-        messages,
-        run.goal,
-        keep=settings.keep,
-        keep_rounds=settings.keep_rounds,
-        scorer=event.scorer(),
-        pin=pinned,
-        recallable=True,
-        # The host does not say which model a subagent runs on.
-        model=None if event.agent_id else request["context"].get("breakdown", {}).get("model"),
-    )
-    sizes = host_sizes(request, result.tokens_before, result.tokens_after)
-    run.notices = scorer_notices(result)
-    if pinned:
-        run.notices.append(f"Results left whole for the hidden content they carry: {len(pinned)}")
-    run.reason = _shortfall(result, sizes, settings.min_reduction)
-    if run.reason:
-        return {}
-    rows = plan_rows(request["rows"], messages, result.messages)
+    conversation = Conversation(event.request["api"], event.request["rows"])
+    history, previous = conversation.history, event.last_run()
+    if run.trigger != "auto" and _after_last_command(history) == len(history):
+        return _NOTHING_NEW
+    if run.trigger == "auto" and previous:
+        run.came_at_once = previous.last_call in _call_ids(history[-2 * _REFILL_ROUNDS :])
+        if run.came_at_once and previous.came_at_once:
+            run.reason = f"the context filled again within {_REFILL_ROUNDS} rounds, twice"
+            return {}
+    trial = _Trial(event, run, conversation)
+    if not (result := trial.first_good_result()):
+        return _NOTHING_NEW if trial.can_wait else {}
+    rows = plan_rows(conversation, result.messages)
     event.state.archive.store(result.cuts.values())
     remember(event, result.messages)
-    run.line, run.kept = _line(result, sizes), _kept(result)
-    run.stage, run.last_call = "replaced", blocks_of(messages, "tool_use")[-1]["id"]
-    return {
-        "rows": rows,
-        "tokens_before": sizes.before,
-        "tokens_after": sizes.after,
-    }
+    run.stage, run.last_call = "replaced", "".join(_call_ids(history)[-1:])
+    run.tokens_before = trial.window.size_with(result.tokens_before)
+    run.tokens_after = trial.window.size_with(result.tokens_after)
+    report.describe_result(run, result, was_steered=bool(event.request.get("instructions")))
+    return {"rows": rows, "tokens_before": run.tokens_before, "tokens_after": run.tokens_after}
 
 
-def _shortfall(result: CompactResult, sizes: Sizes, minimum: float) -> str:
-    if not result.replacements:
-        return "there was no older tool output to cut"
-    reduction = 1 - result.tokens_after / result.tokens_before
-    if reduction < minimum:
-        return f"it would have saved {int(reduction * 100)}%, under the minimum of {minimum:.0%}"
-    if sizes.after > _HIGHEST_FILL * sizes.threshold:
-        return (
-            f"{sizes.after:,} tokens would be left, too near the threshold of {sizes.threshold:,}"
+def _call_ids(messages: list[Json]) -> list[str]:
+    return [call["id"] for call in blocks_of(messages, "tool_use")]
+
+
+def _after_last_command(history: list[Json]) -> int:
+    """How many messages there are up to the echo of the last /compact that did compact."""
+    for index in reversed(range(len(history))):
+        texts = blocks_of([history[index]], "text") if history[index]["role"] == "user" else []
+        if any(_COMPACTED.match(text_of(text)) for text in texts):
+            is_followed = index == len(history) - 1 and not text_of(texts[-1]).startswith("<")
+            return index + (not is_followed)
+    return 0
+
+
+class _Trial:
+    """Tries one budget after another. `run.reason` says what was wrong with the last."""
+
+    def __init__(self, event: Event, run: Run, conversation: Conversation) -> None:
+        request, settings = event.request, event.settings
+        self._event, self._run, self._history = event, run, conversation.history
+        self._options: Json = {
+            "pin": [*conversation.pinned(), *settings.pin],
+            # The host does not say which model a subagent runs on.
+            "model": None
+            if event.agent_id
+            else request["context"].get("breakdown", {}).get("model"),
+            "count_tokens": cache(estimate_tokens),
+        }
+        self._makeup = makeup_of(self._history, keep_rounds=settings.keep_rounds, **self._options)
+        sizes = self._makeup.message_tokens
+        self.window = window_of(request, self._history, sizes)
+        run.goal = event.goal(self._makeup.goal, request.get("instructions"))
+        run.scorer = settings.scorer
+        # The last compaction's latest rounds stayed whole, so they still count as new.
+        typed = _after_last_command(self._history) - 2 * settings.keep_rounds
+        last_note = self._makeup.last_note
+        self._compacted = max(last_note + 1, typed) if last_note >= 0 else 0
+        is_roomy = run.trigger != "auto" and not self.window.is_crowded_by(sum(sizes))
+        self.can_wait = is_roomy and self._compacted > 0
+        """Whether doing nothing is better than a summary."""
+        self._new_tokens = sum(sizes[self._compacted * self.can_wait :])
+
+    def first_good_result(self) -> CompactResult | None:
+        settings, run = self._event.settings, self._run
+        # What folds is out of reach for a model that cannot recall.
+        fold = settings.fold and run.can_recall
+        for budget in budgets(
+            self._makeup,
+            self.window,
+            self._compacted,
+            keep=settings.keep,
+            keep_rounds=1 if run.came_at_once else settings.keep_rounds,
+            fold=fold,
+        ):
+            result = self._tried(budget)
+            if not run.reason:
+                return result
+        if self.window.is_crowded_by(result.tokens_after):
+            for budget in last_resort(self._makeup, self.window, fold=fold):
+                result = self._tried(budget)
+        return None if run.reason else result
+
+    def _tried(self, budget: Budget) -> CompactResult:
+        run = self._run
+        result = compact_messages(
+            self._history,
+            run.goal,
+            scorer=self._event.scorer(),
+            recallable=run.can_recall,
+            **budget._asdict(),
+            **self._options,
         )
-    return ""
+        run.notices += (notice for notice in scorer_notices(result) if notice not in run.notices)
+        run.reason = self._shortfall(result)
+        return result
 
-
-def _line(result: CompactResult, sizes: Sizes) -> str:
-    actions = Counter(d.action for d in result.decisions if d.role == "tool")
-    return (
-        f"Compacted from about {sizes.before:,} to {sizes.after:,} tokens with no summary. Tool "
-        f"calls: {actions['keep']} whole, {actions['summarize']} shortened, {actions['drop']} "
-        "removed; all can be recalled."
-    )
-
-
-def _kept(result: CompactResult) -> list[str]:
-    calls = [d for d in result.decisions if d.role == "tool" and d.tokens_after]
-    largest = sorted(calls, key=lambda d: -d.tokens_after)[:_LISTED_CALLS]
-    return [
-        "every word of yours and of the assistant's",
-        *(
-            f"{d.tokens_after:,} of {d.tokens_before:,} tokens ({d.reason}) of "
-            f"{d.tool_name}({d.subject})"
-            for d in largest
-        ),
-        *([f"{len(calls) - len(largest)} smaller calls"] if len(calls) > len(largest) else []),
-    ]
+    def _shortfall(self, result: CompactResult) -> str:
+        window, minimum = self.window, self._event.settings.min_reduction
+        if not result.replacements:
+            return "there was nothing old enough to cut"
+        reduction = (result.tokens_before - result.tokens_after) / max(self._new_tokens, 1)
+        if reduction < minimum:
+            return (
+                f"it would have saved {int(reduction * 100)}%, under the minimum of {minimum:.0%}"
+            )
+        if window.is_crowded_by(result.tokens_after):
+            left = window.size_with(result.tokens_after)
+            return f"{left:,} tokens would be left, too near the threshold of {window.threshold:,}"
+        return ""

@@ -19,8 +19,11 @@ class Settings(NamedTuple):
     scorer: str
     keep: float
     keep_rounds: int
+    fold: bool
+    pin: list[str]
     min_reduction: float
     preserve_limit: int
+    """0 for as many excerpts as fit."""
     state_dir: Path
     api_key: str
 
@@ -46,8 +49,10 @@ def load_settings(options: Mapping[str, object]) -> Settings:
         scorer=scorer if scorer in SCORER_NAMES else DEFAULT_SCORER,
         keep=number("keep", 0.2, 0, 1),
         keep_rounds=int(number("keep_rounds", 3, 1, 1000)),
+        fold=text("fold").lower() not in ("false", "0", "no", "off"),
+        pin=text("pin").replace(",", " ").split(),
         min_reduction=number("min_reduction", 0.25, 0, 1),
-        preserve_limit=int(number("preserve_limit", 5, 1, 50)),
+        preserve_limit=int(number("preserve_limit", 0, 1, 50)),
         state_dir=plugin_state_dir(state_dir),
         api_key=text("typesafe_api_key", prefix=""),
     )

@@ -20,6 +20,16 @@ HASHED_NAME = re.compile("[0-9a-f]{24}")
 SESSION_FILE = re.compile(rf"(?:goal|run|(?:lost-)?agent-{HASHED_NAME.pattern}|lost-run)\.json")
 
 
+class Past(NamedTuple):
+    """A compaction, as the status lists it."""
+
+    time: float
+    trigger: str
+    tokens_before: int
+    tokens_after: int
+    reason: str
+
+
 @dataclass
 class Run:
     """One compaction. It is `replaced`, or `declined` and then `digested`; lastly `reported`."""
@@ -34,10 +44,31 @@ class Run:
     goal: str = ""
     line: str = ""
     kept: list[str] = field(default_factory=list)
+    cut: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     digest: str = ""
     last_call: str = ""
     time: float = field(default_factory=time.time)
+    tokens_before: int = 0
+    tokens_after: int = 0
+    can_recall: bool = False
+    """Whether the model has the recall tool."""
+    came_at_once: bool = False
+    """Whether the context had filled again within a few rounds."""
+    is_shown: bool = False
+    """Whether the user has been shown `line`."""
+    rules: list[str] = field(default_factory=list)
+    """The user's rules that the latest digest quoted, whose prompts are gone by the next."""
+    earlier: list[Past] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.earlier = [Past._make(each[: len(Past._fields)]) for each in self.earlier]
+
+    @property
+    def so_far(self) -> list[Past]:
+        """The conversation's compactions, up to this one."""
+        own = Past(self.time, self.trigger, self.tokens_before, self.tokens_after, self.reason)
+        return [*self.earlier, own]
 
     @property
     def outcome(self) -> str:
@@ -95,9 +126,10 @@ class Session:
     def run(self, agent_id: str | None = None) -> Run | None:
         return _run_in(self._run_path(agent_id))
 
-    def latest_subagent_run(self) -> Run | None:
+    def subagent_runs(self) -> list[Run]:
+        """Each subagent's last, oldest first."""
         runs = filter(None, map(_run_in, self._folder.glob("agent-*.json")))
-        return max(runs, key=lambda run: run.time, default=None)
+        return sorted(runs, key=lambda run: run.time)
 
     def save(self, run: Run, agent_id: str | None) -> None:
         _write(self._run_path(agent_id), asdict(run))
@@ -124,7 +156,7 @@ def _run_in(path: Path) -> Run | None:
     stored, known = _read(path), {each.name for each in fields(Run)}
     try:
         return Run(**{name: value for name, value in stored.items() if name in known})
-    except (AttributeError, TypeError):  # there is none, or it is damaged
+    except (AttributeError, KeyError, TypeError):  # there is none, or it is damaged
         return None
 
 

@@ -10,3 +10,7 @@ def one_line(text: str, limit: int = 200) -> str:
     line = " ".join(redact_secrets(text).split())
     line = line if len(line) <= limit else line[: limit - 1] + "…"
     return "".join(char if char.isprintable() else "\N{REPLACEMENT CHARACTER}" for char in line)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

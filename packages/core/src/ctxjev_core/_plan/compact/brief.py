@@ -50,6 +50,8 @@ class Brief:
     ceiling: float
     """The size past which even the newest results are shortened."""
     folding: Folding
+    overhead: int = 0
+    """The tokens that not even folding can cut."""
 
     @property
     def open_calls(self) -> list[Call]:
@@ -71,10 +73,10 @@ class Brief:
 def outline(
     history: History, facts: Facts, options: Options, *, scorer_decides: bool = False
 ) -> Brief:
-    pinned = _pinned_calls(history, options)
-    held = {step for step in history.steps if _is_pinned(step, options.pin)}
+    held = _held(history, options.pin)
+    pinned = _pinned_calls(history, held, options)
     older = [call for call in facts.calls if call not in pinned]
-    overhead = _overhead(history, facts, pinned, options.keep_rounds)
+    overhead = _overhead(history, facts, pinned, held, options.keep_rounds)
     target, ceiling = options.target_tokens, inf
     if target is not None:
         ceiling = options.trigger or target
@@ -92,7 +94,7 @@ def outline(
             history, facts, older, spoken, held, first_kept, target - overhead, ceiling - overhead
         )
         pinned = {call: why for call, why in pinned.items() if call not in folding.released}
-    return Brief(history, facts, options, goal, pinned, target, ceiling, folding)
+    return Brief(history, facts, options, goal, pinned, target, ceiling, folding, overhead)
 
 
 def _grown(target: int, trigger: int, overhead: int, newest: int, share: float) -> int:
@@ -108,17 +110,22 @@ def _grown(target: int, trigger: int, overhead: int, newest: int, share: float) 
     return min(overhead + int((target - allowed) * left / (trigger - allowed)), trigger)
 
 
-def _is_pinned(step: Step, pin: Collection[str]) -> bool:
-    names = (step.id, step.call_id, step.name) if isinstance(step, Call) else (step.id,)
-    return any(name == glob or fnmatchcase(name, glob) for glob in pin for name in names)
+def _held(history: History, pin: Collection[str]) -> set[Step]:
+    exact, globs = set(pin), [glob for glob in pin if not set("*?[").isdisjoint(glob)]
+
+    def is_pinned(step: Step) -> bool:
+        names = (step.id, step.call_id, step.name) if isinstance(step, Call) else (step.id,)
+        return any(name in exact or any(fnmatchcase(name, g) for g in globs) for name in names)
+
+    return set(filter(is_pinned, history.steps))
 
 
-def _pinned_calls(history: History, options: Options) -> dict[Call, str]:
+def _pinned_calls(history: History, held: set[Step], options: Options) -> dict[Call, str]:
     pinned = {}
     for call in history.calls:
         if call.constraint is Constraint.FIXED:
             pinned[call] = call.fixed_because
-        elif _is_pinned(call, options.pin):
+        elif call in held:
             pinned[call] = PINNED
         # A result that came late is as new as the round that it came in.
         elif history.message_rounds[call.result_message] > history.rounds - options.keep_rounds:
@@ -128,7 +135,9 @@ def _pinned_calls(history: History, options: Options) -> dict[Call, str]:
     return pinned
 
 
-def _overhead(history: History, facts: Facts, pinned: dict[Call, str], keep_rounds: int) -> int:
+def _overhead(
+    history: History, facts: Facts, pinned: dict[Call, str], held: set[Step], keep_rounds: int
+) -> int:
     """What not even folding can cut: the system's text, pinned calls, the latest words."""
     texts = (step for step in history.steps if isinstance(step, Text))
     return (
@@ -138,6 +147,7 @@ def _overhead(history: History, facts: Facts, pinned: dict[Call, str], keep_roun
             text.tokens
             for text in texts
             if text.role not in ("user", "assistant")
+            or text in held
             or text.round > history.rounds - keep_rounds
             or (text in facts.prompts and facts.turns[text] == facts.last_turn)
         )

@@ -118,7 +118,7 @@ class _Folder:
         self._thinking: dict[int, int] = defaultdict(int)
         for index, size in () if history.strips_thinking else history.thinking_tokens.items():
             self._thinking[history.message_rounds[index]] += size
-        self.excess: float = sum(map(_size, (*old, *history.pictures)))
+        self.excess: float = sum(_size(t) for t in (*old, *history.pictures) if t not in held)
         self.excess += sum(map(self._beside, self._said))
 
     def _beside(self, number: int) -> int:
@@ -163,7 +163,7 @@ class _Folder:
         recent = (text for text in theirs if text.round >= self._recent_round)
         staying = {
             *standing.values(),
-            *self._spared(in_use, 0.5),
+            *self._spared({text.text.strip(): text for text in in_use}.values(), 0.5),
             *self._spared(recent, _RECENT_SHARE),
         }
         self._remove((text for text in theirs if text not in staying), HOST_TEXT)
