@@ -27,583 +27,510 @@ class Line:
 
 
 _SECRET = {
-    "provider token": r"""
-here's the new one: ⟦anthropic⟧ can you retry the eval?
-client = Anthropic(api_key="⟦anthropic⟧")
-Login complete. Copy this and keep it safe:⏎⏎⟦anthropic_oauth⟧
-openai.AuthenticationError: Error code: 401 - Incorrect API key provided: ⟦openai⟧.
-notebooks/scratch.py:14:client = OpenAI(api_key='⟦openai_legacy⟧')
-llm = make_client("openrouter", "⟦openrouter⟧")
-echo ⟦github⟧ | gh auth login --with-token
-$ gh auth token⏎⟦github_oauth⟧
-I made a fine-grained one with repo scope (⟦github_fine⟧), it expires Friday
-[debug] installation 48213377 -> ⟦github_app⟧
-try `⟦gitlab⟧` for the mirror
-Registering runner with ⟦gitlab_runner⟧ ... succeeded
-app = App("⟦slack_bot⟧")
-SocketModeHandler(app, "⟦slack_app⟧").start()
-slack_sdk.errors.SlackApiError: invalid_auth for ⟦slack_user⟧
-curl -X POST -d '{"text":"deploy finished"}' ⟦slack_hook⟧
-const stripe = require('stripe')('⟦stripe⟧');
-| billing-worker | ⟦stripe_restricted⟧ | read only |
-> Ready! Your webhook signing secret is ⟦stripe_hook⟧ (^C to quit)
-const genAI = new GoogleGenerativeAI("⟦google⟧");
-$ gcloud auth print-access-token⏎⟦google_access⟧
-flow = build_flow(CLIENT_ID, "⟦google_client⟧", scopes)
-creds = refresh("⟦google_refresh⟧")
-login("⟦huggingface⟧")
-Created a publish token for the release job: ⟦npm⟧
-twine upload -u __token__ -p ⟦pypi⟧ dist/*
-sgMail.setApiKey('⟦sendgrid⟧');
-mg := mailgun.NewMailgun("mg.example.com", "⟦mailgun⟧")
-mailchimp.setConfig({ apiKey: "⟦mailchimp⟧", server: "us14" });
-doctl auth init -t ⟦digitalocean⟧
-cat <<< ⟦docker⟧ | docker login -u buildbot --password-stdin
-session = shopify.Session(shop_url, "2024-10", "⟦shopify⟧")
-GET https://api.telegram.org/bot⟦telegram⟧/getUpdates 200
-client.login('⟦discord⟧');
-vault login ⟦vault⟧
-w = WorkspaceClient(host, "⟦databricks⟧")
-the Linear one is ⟦linear⟧
--const notion = connect("⟦notion⟧")⏎+const notion = connect(process.env.NOTION_TOKEN)
-groq: ⟦groq⟧
-replicate.Client("⟦replicate⟧").run(model, input=payload)
-KEYS = ["⟦perplexity⟧", "⟦xai⟧"]
-const resend = new Resend('⟦resend⟧');
-supabase login, then paste ⟦supabase⟧ at the prompt
-sudo tailscale up --authkey ⟦tailscale⟧ --hostname ci-3
-Service account created. Value: ⟦grafana⟧
-jira = JIRA(server, basic_auth=("bot@example.com", "⟦atlassian⟧"))
-# created: 2025-02-11T09:14:02Z⏎⟦age⟧
-name: ci-deploy  value: ⟦doppler⟧
-use ⟦figma⟧ to pull the icons
-このキーを使ってください：⟦langsmith⟧。よろしくお願いします
-old=⟦netlify⟧ new=⟦netlify⟧
-newrelic profile add prod ⟦newrelic⟧
-postman login --with-api-key ⟦postman⟧
-Logged in to the Pulumi backend using ⟦pulumi⟧
-:rubygems_api_key: ⟦rubygems⟧
-sentry-cli: rejected ⟦sentry⟧ (http status: 403)
-table = Api("⟦airtable⟧").table(base_id, "Orders")
-main  ci-writer  ⟦planetscale⟧  Can Read & Write
-AWS Access Key ID [None]: AK¦IA⟨b32:16⟩⏎AWS Secret Access Key [None]: ⟦b64:40⟧
-Access key ID,Secret access key⏎AK¦IA⟨b32:16⟩,⟦b64:40⟧
-""",
-    "private key": r"""
------BEGIN RSA PRI¦VATE KEY-----⏎⟦key_body⟧⏎-----END RSA PRI¦VATE KEY-----
-$ cat server.key⏎-----BEGIN PRI¦VATE KEY-----⏎⟦key_body⟧⏎-----END PRI¦VATE KEY-----⏎$
------BEGIN OPENSSH PRI¦VATE KEY-----⏎⟦key_body_opaque⟧⏎-----END OPENSSH PRI¦VATE KEY-----
------BEGIN EC PRI¦VATE KEY-----⏎⟦b64:64⟧⏎⟦b64:64⟧⏎⟦b64:34⟧==⏎-----END EC PRI¦VATE KEY-----
------BEGIN PGP PRI¦VATE KEY BLOCK-----⏎⏎⟦key_body_opaque⟧⏎=⟨b64:4⟩⏎-----END PGP PRI¦VATE KEY BLOCK-----
------BEGIN RSA PRI¦VATE KEY-----⏎Proc-Type: 4,ENCRYPTED⏎DEK-Info: AES-128-CBC,⟨hex:32⟩⏎⏎⟦key_body_opaque⟧⏎-----END RSA PRI¦VATE KEY-----
------BEGIN PRI¦VATE KEY-----⏎⟦key_body_crlf⟧⏎-----END PRI¦VATE KEY-----
-  "private_key": "-----BEGIN PRI¦VATE KEY-----\n⟦key_body_escaped⟧\n-----END PRI¦VATE KEY-----\n",
-GITHUB_APP_PEM="-----BEGIN RSA PRI¦VATE KEY-----\n⟦key_body_escaped⟧\n-----END RSA PRI¦VATE KEY-----"
-  tls.key: |⏎    -----BEGIN PRI¦VATE KEY-----⏎    ⟦key_body_indented⟧⏎    -----END PRI¦VATE KEY-----
-$ head -3 deploy.pem⏎-----BEGIN RSA PRI¦VATE KEY-----⏎MIIE⟦b64:60⟧⏎⟦b64:64⟧
-+-----BEGIN PRI¦VATE KEY-----⏎+MIIE⟦b64:60⟧⏎+⟦b64:64⟧⏎+-----END PRI¦VATE KEY-----
-     1→-----BEGIN PRI¦VATE KEY-----⏎     2→MIIE⟦b64:60⟧⏎     3→⟦b64:64⟧⏎     4→-----END PRI¦VATE KEY-----
-[Interface]⏎PrivateKey = ⟦b64:43⟧=⏎Address = 10.8.0.2/24
-    client-key-data: LS0tLS1CRUdJTi¦BSU0Eg⟦b64:220⟧
-""",
-    "jwt": r"""
-⟦jwt⟧
-why does this fail to verify? ⟦jwt⟧
-localStorage.setItem('auth', '⟦jwt⟧')
-{"id_token":"⟦jwt⟧","expires_in":3600}
-GET /auth/callback?session=⟦jwt⟧&next=%2Fhome 302
-const admin = createClient(url, "⟦jwt⟧")
-jwt.exceptions.InvalidSignatureError while decoding b'⟦jwt⟧'
-$ kubectl create token deployer⏎⟦jwt⟧
-wscat -c wss://rt.example.com/socket/⟦jwt⟧
-""",
-    "url": r"""
-git clone https:/¦/deploy:⟦password⟧@git.example.com/team/api.git
-origin  https:/¦/oauth2:⟦alnum:26⟧@git.example.com/infra/charts.git (fetch)
-fatal: unable to access 'https:/¦/ci:⟦password_at⟧@git.example.com/app.git/': URL rejected
-git remote set-url origin https:/¦/⟦hex:40⟧@git.example.com/team/site.git
-export HTTPS_PROXY=http:/¦/svc_build:⟦password_hash⟧@proxy.example.net:3128
-pip install --extra-index-url https:/¦/reader:⟦password_encoded⟧@pkgs.example.com/simple billing-sdk
-wget ftp:/¦/backup:⟦password_simple⟧@files.example.org/dump.tar.gz
-es = Elasticsearch("https:/¦/elastic:⟦password_slash⟧@search.example.com:9243")
-ffprobe "rtsp:/¦/admin:⟦password_query⟧@192.0.2.64:554/stream1"
-MAILER_DSN=smtp:/¦/alerts@example.com:⟦password⟧@smtp.example.com:587
-the dashboard is at https:/¦/ops:⟦password_colon⟧@metrics.example.com, have a look
-curl "https://api.example.com/v2/weather?city=Oslo&api_key=⟦hex:32⟧&units=metric"
-203.0.113.9 - - "GET /v1/me?access_token=⟦alnum:40⟧ HTTP/1.1" 200 512
-POST /login?username=admin&password=⟦password_encoded⟧ 401
-https://acct.blob.example.net/exports/q3.csv?sv=2022-11-02&sp=r&se=2026-01-01&sig=⟦alnum:43⟧%3D
-https://files.example.com/report.pdf?X-Amz-Algorithm=AWS4-HMAC-SHA256&X-Amz-Expires=3600&X-Amz-Signature=⟦hex:64⟧
-Reset your password: https://app.example.com/reset?token=⟦b64url:43⟧
-    http://127.0.0.1:8888/lab?token=⟦hex:48⟧
-ALERTS=https://disc¦ord.com/api/webhooks/⟨digits:19⟩/⟦b64url:68⟧
-""",
-    "connection string": r"""
-DATABASE_URL=postgres:/¦/app:⟦password⟧@db.example.com:5432/orders
-engine = create_engine("postgresql+psycopg:/¦/etl:⟦password_at⟧@10.0.3.7/warehouse")
-Error: P1000 for mysql:/¦/root:⟦password_hash⟧@db:3306/shop
-mongoose.connect('mongodb+srv:/¦/api:⟦alnum:16⟧@cluster0.example.net/prod?retryWrites=true')
-REDIS_URL=rediss:/¦/:⟦b64:43⟧=@cache.example.com:6380/0
-broker_url = 'amqp:/¦/worker:⟦password_letters⟧@mq.example.com:5672//'
-jdbc:postgresql://db.example.com:5432/crm?user=crm&password=⟦password⟧&ssl=true
-jdbc:sqlserver://sql.example.com:1433;databaseName=hr;user=sa;password=⟦password_hash⟧;encrypt=true
-jdbc:oracle:thin:billing/⟦password_simple⟧@ora.example.com:1521/PROD
-"Default": "Server=tcp:sql.example.com,1433;Database=Shop;User Id=shop;Pass¦word=⟦password_at⟧;"
-pyodbc.connect("DRIVER={ODBC Driver 18 for SQL Server};SERVER=db;UID=report;PWD=⟦password⟧")
-DefaultEndpointsProtocol=https;AccountName=media;Account¦Key=⟦b64:86⟧==;EndpointSuffix=core.windows.net
-Endpoint=sb://bus.example.net/;SharedAccessKeyName=send;SharedAccess¦Key=⟦b64:43⟧=
-psql "host=db.example.com dbname=app user=app password=⟦alnum:20⟧ sslmode=require"
-db, err := sql.Open("mysql", "app:⟦password⟧@tcp(db.example.com:3306)/app?parseTime=true")
-cache.example.net:6380,password=⟦b64:43⟧=,ssl=True,abortConnect=False
-$ cat ~/.pgpass⏎db.example.com:5432:orders:app:⟦password⟧
-machine git.example.com login deploy password ⟦alnum:24⟧
-""",
-    "header": r"""
-curl -H "Authorization: Bearer ⟦alnum:40⟧" https://api.example.com/v1/jobs
-> Authorization: Basic ⟦basic⟧
-authorization: Token ⟦hex:40⟧
-Proxy-Authorization: Basic ⟦basic⟧
-curl -s -H 'X-API-Key: ⟦uuid⟧' localhost:8080/admin/stats
-curl --header "PRIVATE-TOKEN: ⟦alnum:20⟧" https://git.example.com/api/v4/projects
-X-Auth-Token: ⟦b64url:43⟧
-headers = {"Authorization": "Bearer ⟦b64url:48⟧", "Accept": "application/json"}
-send: b'GET /v1/items HTTP/1.1\r\nHost: api.example.com\r\nAuthorization: Bearer ⟦hex:64⟧\r\nAccept: */*\r\n\r\n'
-req.Header.Set("X-Api-Key", "⟦alnum:32⟧")
-Ocp-Apim-Subscription-Key: ⟦hex:32⟧
--H "DD-API-KEY: ⟦hex:32⟧" -H "DD-APPLICATION-KEY: ⟦hex:40⟧"
-proxy_set_header Authorization "Basic ⟦basic⟧";
-Authorization: ApiKey ⟦b64:58⟧==
-http POST :8000/orders x-api-key:⟦alnum:28⟧ sku=A12
-x-amz-security-token: IQoJ⟦b64:240⟧
-""",
-    "cookie": r"""
-Cookie: sessionid=⟦lower:32⟧; theme=dark
-< Set-Cookie: session=⟦b64url:64⟧; Path=/; HttpOnly; Secure; SameSite=Lax
-set-cookie: connect.sid=s%3A⟦b64url:32⟧.⟦alnum:43⟧; Path=/; HttpOnly
-curl -b 'PHPSESSID=⟦lower:26⟧' https://shop.example.com/account
-curl --cookie "JSESSIONID=⟦hex:32⟧" https://portal.example.com/
-  -H 'cookie: lang=en; _app_session=⟦alnum:72⟧%3D%3D; tz=UTC' \
-requests.get(url, cookies={"auth_token": "⟦hex:40⟧"})
-"headers": {"Cookie": "sid=⟦uuid⟧; remember_me=⟦alnum:60⟧"}
-document.cookie = "refresh_token=⟦b64url:48⟧; path=/";
-""",
-    "command": r"""
-mysql -h db.example.com -u root -p⟦password⟧ shop
-mysqldump --user=backup --password='⟦password_symbols⟧' shop > shop.sql
-PGPASSWORD=⟦password_simple⟧ psql -h db -U app -c 'select 1'
-redis-cli -h cache.example.com -a ⟦alnum:24⟧ ping
-mongosh --username admin --password ⟦password⟧ --authenticationDatabase admin
-docker login -u ci -p ⟦alnum:22⟧ images.example.com
-sshpass -p '⟦password_symbols⟧' ssh ops@198.51.100.20 uptime
-curl -u admin:⟦password⟧ https://ci.example.com/api/json
-curl --user "reports:⟦password_hash⟧" -O https://files.example.com/q3.zip
-kubectl create secret generic db --from-literal=password=⟦password⟧
-kubectl --token=⟦alnum:48⟧ get pods -n prod
-helm upgrade pg ./chart --set auth.postgresPassword=⟦alnum:18⟧ --wait
-docker run -d -e MYSQL_ROOT_PASSWORD=⟦password_letters⟧ -p 3306:3306 mysql:8
-az login --service-principal -u ⟨uuid⟩ -p ⟦entra⟧ --tenant ⟨uuid⟩
-aws configure set aws_secret_access_key ⟦b64:40⟧
-openssl pkcs12 -export -in cert.pem -out cert.p12 -passout pass:⟦password⟧
-keytool -list -keystore release.jks -storepass ⟦password_simple⟧
-gpg --batch --passphrase "⟦phrase⟧" -d backup.tar.gpg
-ssh-keygen -t ed25519 -f deploy -N '⟦phrase⟧'
-echo '⟦password⟧' | sudo -S systemctl restart nginx
-echo "deploy:⟦password⟧" | chpasswd
-python sync.py --api-key ⟦hex:32⟧ --since 2025-01-01
-java -Dspring.datasource.password=⟦password⟧ -jar app.jar
-gh secret set DEPLOY_TOKEN --body "⟦alnum:36⟧"
-ngrok config add-authtoken ⟦alnum:27⟧_⟦alnum:21⟧
-sqlcmd -S db -U sa -P '⟦password_at⟧' -Q "SELECT 1"
-terraform apply -var="db_password=⟦password⟧" -auto-approve
-$pw = ConvertTo-SecureString "⟦password⟧" -AsPlainText -Force
-nmcli dev wifi connect Office password "⟦phrase⟧"
-""",
-    "card number": r"""
-the customer's card is ⟦visa_spaced⟧, exp 09/28
-{"number": "⟦visa⟧", "exp_month": 4, "exp_year": 2028}
-WARN charge declined pan=⟦mastercard⟧ amount=49.00
-Card: ⟦mastercard_dashed⟧
-put the hosting on the Amex, ⟦amex_spaced⟧
-1042,2025-03-02,⟦amex⟧,129.99,USD
-<CardNumber>⟦discover⟧</CardNumber>
-カード番号は⟦jcb_spaced⟧です
-INSERT INTO payments (card_no, total) VALUES ('⟦visa⟧', 18.50);
-Kreditkarte ⟦visa_spaced⟧ wurde abgelehnt.
-""",
-    "env": r"""
-DB_PASSWORD=⟦password⟧
-export AWS_SECRET_ACCESS_KEY=⟦b64:40⟧
-AWS_SESSION_TOKEN="FwoG⟦b64:200⟧"
-JWT_SECRET=⟦hex:64⟧
-SMTP_PASS='⟦password_symbols⟧'
+    "env files": r"""
+# billing worker⏎QUEUE_CONCURRENCY=8⏎STRIPE_API_KEY=⟦stripe⟧⏎CURRENCY=eur
+PGPASSWORD=⟦password_simple⟧
+export AWS_SECRET_ACCESS_KEY="⟦b64:40⟧"
 NEXTAUTH_SECRET=⟦b64:43⟧=
+MAIL_USERNAME=alerts@example.com⏎MAIL_PASSWORD="⟦phrase⟧"⏎MAIL_ENCRYPTION=tls
 APP_KEY=base64:⟦b64:43⟧=
-TWILIO_AUTH_TOKEN=⟦hex:32⟧
-HEROKU_API_KEY=⟦uuid⟧
-MYSQL_PWD=⟦password_simple⟧
-BACKUP_PASSPHRASE="⟦phrase⟧"
-ENCRYPTION_KEY=⟦b64url:43⟧=
 RAILS_MASTER_KEY=⟦hex:32⟧
-SECRET_KEY_BASE=⟦hex:128⟧
-.env.production:7:ADMIN_PASSWORD=⟦password_letters⟧
-# OLD_API_TOKEN=⟦alnum:32⟧
-ENV SONAR_TOKEN ⟦hex:40⟧
-$env:AZURE_CLIENT_SECRET = "⟦b64url:40⟧"
-set FTP_PASSWORD=⟦password_hash⟧
-Environment="REDIS_PASSWORD=⟦alnum:20⟧"
-WALLET_MNEMONIC="⟦mnemonic⟧"
-DEPLOYER_PRIVATE_KEY=0x⟦hex:64⟧
-PORT=8080⏎CLOUDFLARE_API_TOKEN=⟦b64url:40⟧⏎LOG_LEVEL=info
+SUPABASE_SERVICE_ROLE_KEY=⟦jwt⟧
+RABBITMQ_DEFAULT_PASS=⟦password_letters⟧
+# TWILIO_AUTH_TOKEN=⟦hex:32⟧  (old account)
+KEYCLOAK_ADMIN_PASSWORD='⟦password_symbols⟧'
 AZURE_OPENAI_KEY=⟦hex:32⟧
+     7→MEILI_MASTER_KEY=⟦alnum:32⟧⏎     8→MEILI_ENV=production
+./deploy/.env.staging:14:WAREHOUSE_DB_PWD=⟦password_hash⟧
+-SESSION_SIGNING_KEY=⟦hex:64⟧⏎+SESSION_SIGNING_KEY=⟦hex:64⟧
+NEO4J_AUTH=neo4j/⟦password⟧
+CLOUDFLARE_API_TOKEN=⟦b64url:40⟧ # edit zone DNS
+Environment="RESTIC_PASSWORD=⟦phrase_dashed⟧"
+DEPLOYER_PRIVATE_KEY=0x⟦hex:64⟧
+MNEMONIC="⟦mnemonic⟧"
+TF_VAR_rds_master_password=⟦password_query⟧
+HOSTNAME=api-6d9f⏎DD_SITE=datadoghq.eu⏎DD_APP_KEY=⟦hex:40⟧⏎SHLVL=1
 """,
-    "json": r"""
-{"username": "ops", "password": "⟦password_symbols⟧"}
-  "client_secret": "⟦b64url:40⟧",
-{"access_token":"⟦alnum:44⟧","token_type":"bearer","refresh_token":"⟦alnum:44⟧"}
-  "apiKey": "⟦uuid⟧",
-        "SecretAccessKey": "⟦b64:40⟧",
+    "config files": r"""
+production:⏎  adapter: postgresql⏎  username: ledger⏎  password: ⟦password⟧⏎  pool: 15
+services:⏎  db:⏎    image: mariadb:11⏎    environment:⏎      - MARIADB_ROOT_PASSWORD=⟦password_simple⟧
+{"mcpServers": {"search": {"command": "npx", "env": {"BRAVE_API_KEY": "BSA⟦b64url:28⟧"}}}}
+{"Jwt": {"Issuer": "orders-api", "Key": "⟦alnum:48⟧", "ExpiryMinutes": 30}}
 {"auths": {"images.example.com": {"auth": "⟦basic⟧"}}}
-"body": "{\"email\":\"ops@example.com\",\"password\":\"⟦password⟧\"}"
-{"name": "DB_PASSWORD", "value": "⟦password⟧"}
-"passphrase": "⟦phrase⟧"
-"env": {"SEARCH_API_KEY": "⟦alnum:31⟧"}
-{'host': 'db', 'user': 'etl', 'passwd': '⟦password_simple⟧'}
-curl -d '{"oldPassword":"⟦password_simple⟧","newPassword":"⟦password⟧"}' localhost:3000/me
-    "SecretString": "⟦alnum:32⟧",
-{"level":"debug","msg":"loaded config","signing_key":"⟦hex:64⟧"}
-{"totp_secret": "⟦b32:32⟧", "digits": 6}
+[outputs.influxdb_v2]⏎  organization = "plant-ops"⏎  token = "⟦b64url:86⟧=="
+<server>⏎  <id>internal-releases</id>⏎  <username>ci</username>⏎  <password>⟦password_at⟧</password>⏎</server>
+<add key="SmtpPassword" value="⟦password⟧" />
+<Connector port="8443" SSLEnabled="true" keystoreFile="conf/shop.jks" keystorePass="⟦password_letters⟧" />
+<property>⏎  <name>fs.s3a.secret.key</name>⏎  <value>⟦b64:40⟧</value>⏎</property>
+spring.security.oauth2.client.registration.okta.client-secret=⟦b64url:40⟧
+sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required username="ingest" password="⟦password_slash⟧";
+[reporting]⏎aws_access_key_id = AK¦IA⟨b32:16⟩⏎aws_secret_access_key = ⟦b64:40⟧⏎region = eu-north-1
+machine git.example.com⏎  login buildbot⏎  password ⟦alnum:24⟧
+db.example.com:5432:inventory:readonly:⟦password⟧
+//packages.example.com/npm/:_authToken=⟦uuid⟧
+bind 127.0.0.1⏎maxmemory 2gb⏎requirepass ⟦alnum:32⟧
+[Interface]⏎Address = 10.66.0.4/32⏎PrivateKey = ⟦b64:43⟧=
+network={⏎    ssid="workshop-5g"⏎    psk="⟦password_simple⟧"⏎}
+receivers:⏎  - name: on-call⏎    pagerduty_configs:⏎      - routing_key: ⟦hex:32⟧
+ansible_user: provision⏎ansible_become_pass: "⟦password_symbols⟧"
+provider "snowflake" {⏎  user     = "TERRAFORM"⏎  password = "⟦password_colon⟧"⏎}
+signingConfigs { release { storePassword '⟦password⟧'; keyAlias 'upload'; keyPassword '⟦password⟧' } }
+{"type": "authorized_user", "client_secret": "⟦google_client⟧", "refresh_token": "⟦google_refresh⟧"}
+{"content": "{\"host\": \"sftp.example.com\", \"user\": \"edi\", \"password\": \"⟦password⟧\"}"}
+ldap:⏎  bindDN: cn=reader,dc=example,dc=com⏎  bindPW: ⟦password⟧
 """,
-    "yaml and config": r"""
-  password: ⟦password⟧
-      POSTGRES_PASSWORD: ⟦password_letters⟧
-      - RABBITMQ_DEFAULT_PASS=⟦password_simple⟧
-  client-secret: '⟦alnum:32⟧'
-kind: Secret⏎data:⏎  db-password: ⟦password_b64⟧
-        - name: API_TOKEN⏎          value: "⟦hex:40⟧"
-  passphrase: ⟦phrase⟧
-ansible_become_pass: "⟦password_symbols⟧"
-  api_key: ⟦hex:32⟧  # production
-  token: >-⏎    ⟦alnum:56⟧
-smtp: {host: mail.example.com, user: alerts, password: ⟦phrase_dashed⟧}
-[default]⏎aws_secret_access_key = ⟦b64:40⟧
-spring.datasource.password=⟦password_at⟧
-//pkgs.example.com/:_authToken=⟦uuid⟧
-requirepass ⟦alnum:32⟧
-network={⏎  ssid="Office"⏎  psk="⟦phrase⟧"⏎}
-  master_password = "⟦password_symbols⟧"
-storePassword '⟦password⟧'
+    "shell commands": r"""
+mysqldump -h db.example.com -u backup -p⟦password⟧ --single-transaction shop > shop.sql
+curl -s -u elastic:⟦alnum:20⟧ https://search.example.com:9200/_cat/indices
+redis-cli -h cache.example.com -a ⟦alnum:28⟧ --scan --pattern 'cart:*'
+sshpass -p '⟦password_symbols⟧' scp build.tar.gz pi@kiosk.example.com:/srv/
+echo "⟦alnum:32⟧" | docker login images.example.com -u robot --password-stdin
+docker run -d -e ACCEPT_EULA=Y -e 'MSSQL_SA_PASSWORD=⟦password⟧' -p 1433:1433 mssql:2022
+az login --service-principal -u ⟨uuid⟩ -p ⟦entra⟧ --tenant ⟨uuid⟩
+gh secret set SENTRY_AUTH_TOKEN --body "⟦sentry⟧"
+helm upgrade --install metrics ./chart --set grafana.adminPassword=⟦password⟧ --wait
+kubectl -n shop create secret generic mailer --from-literal=smtp-password='⟦password_hash⟧'
+openssl pkcs12 -export -in client.crt -inkey client.key -out client.p12 -passout pass:⟦password_simple⟧
+keytool -list -keystore truststore.jks -storepass ⟦password_letters⟧
+mongosh --host mongo.example.com --username root --password ⟦password⟧ --eval 'rs.status()'
+psql -c "ALTER ROLE metabase WITH LOGIN PASSWORD '⟦password_symbols⟧';"
+aws configure set aws_secret_access_key ⟦b64:40⟧ --profile sandbox
+vault kv put kv/payments/gateway merchant=nordic api_secret=⟦hex:40⟧
+$env:OCTOPUS_API_KEY = "API-⟦upper:30⟧"
+$pw = ConvertTo-SecureString "⟦password⟧" -AsPlainText -Force
+echo 'deploy:⟦password⟧' | sudo chpasswd
+sqlcmd -S sql.example.com -U sa -P '⟦password_at⟧' -Q "SELECT name FROM sys.databases"
+mvn -B verify sonar:sonar -Dsonar.token=sq¦p_⟦hex:40⟧
+ngrok config add-authtoken ⟦alnum:27⟧_⟦alnum:21⟧
+npx vercel deploy --prod --token ⟦alnum:24⟧
+gpg --batch --passphrase "⟦phrase⟧" -d payroll.csv.gpg
+mc alias set store https://s3.example.com minioadmin ⟦alnum:24⟧
 """,
-    "xml": r"""
-<password>⟦password⟧</password>
-<server><id>releases</id><username>ci</username><password>⟦alnum:24⟧</password></server>
-<add key="ApiKey" value="⟦hex:32⟧" />
-<property name="password" value="⟦password_hash⟧"/>
-<user username="manager" password="⟦password_simple⟧" roles="manager-gui"/>
-<wsse:Password Type="PasswordText">⟦password⟧</wsse:Password>
-<string name="client_secret">⟦alnum:40⟧</string>
-<key>APIToken</key>⏎<string>⟦alnum:32⟧</string>
-<passphrase>⟦phrase⟧</passphrase>
-<SessionToken>⟦b64:120⟧</SessionToken>
-<name>fs.s3a.secret.key</name>⏎<value>⟦b64:40⟧</value>
+    "http": r"""
+curl https://api.example.com/v2/shipments -H "Authorization: Bearer ⟦alnum:40⟧"
+> GET /api/v1/me HTTP/2⏎> accept: */*⏎> authorization: Basic ⟦basic⟧
+X-API-Key: ⟦uuid⟧
+curl --header "PRIVATE-TOKEN: ⟦gitlab⟧" https://git.example.com/api/v4/projects/88/jobs
+Ocp-Apim-Subscription-Key: ⟦hex:32⟧
+< set-cookie: sessionid=⟦lower:32⟧; HttpOnly; Max-Age=1209600; Path=/; SameSite=Lax
+Cookie: locale=en-GB; connect.sid=s%3A⟦b64url:32⟧.⟦alnum:43⟧; theme=dark
+Authorization: Token ⟦hex:40⟧
+{"access_token":"⟦jwt⟧","expires_in":300,"refresh_token":"⟦b64url:64⟧","token_type":"Bearer"}
+grant_type=client_credentials&client_id=fleet-sync&client_secret=⟦alnum:36⟧&scope=vehicles.read
+POST /login HTTP/1.1⏎Content-Type: application/x-www-form-urlencoded⏎⏎email=ops%40example.com&password=⟦password_encoded⟧&remember=on
+request headers: {'User-Agent': 'python-requests/2.32.3', 'X-Auth-Token': '⟦b64url:48⟧'}
+Authorization: ApiKey ⟦b64:58⟧==
+{"name": "Authorization", "value": "Bearer ⟦hex:48⟧"}
+curl -X POST https://api.example.com/sessions -d '{"login":"qa-runner","password":"⟦password_symbols⟧"}'
+Proxy-Authorization: Basic ⟦basic⟧
+x-hasura-admin-secret: ⟦alnum:40⟧
+Authorization: Splunk ⟦uuid⟧
 """,
-    "code": r"""
-SECRET_KEY = '⟦django⟧'
-conn = psycopg2.connect(host="db", user="app", password="⟦password⟧")
-const apiKey = "⟦alnum:32⟧";
-private static final String DB_PASSWORD = "⟦password_at⟧";
-authToken := "⟦hex:40⟧"
-const API_SECRET: &str = "⟦alnum:48⟧";
-define('DB_PASSWORD', '⟦password_symbols⟧');
-'password' => '⟦password⟧',
-os.environ["SERVICE_TOKEN"] = "⟦b64url:36⟧"
-password = os.getenv("DB_PASSWORD", "⟦password⟧")
-const secret = process.env.JWT_SECRET || '⟦alnum:32⟧';
-dataSource.setPassword("⟦password⟧");
-smtp.login("alerts@example.com", "⟦password⟧")
-requests.get(url, auth=("admin", "⟦password⟧"))
-CREATE USER report WITH PASSWORD '⟦password_symbols⟧';
-ALTER USER 'app'@'%' IDENTIFIED BY '⟦password⟧';
-#define WIFI_PASSWORD "⟦phrase⟧"
-app.secret_key = b"⟦hex:48⟧"
-api_token: str = "⟦alnum:40⟧"
-await page.fill('#password', '⟦password⟧');
+    "urls and connection strings": r"""
+DATABASE_URL="postgresql://app_owner:⟦alnum:16⟧@pg.example.com/app?sslmode=require"
+mongodb+srv://catalog:⟦password_encoded⟧@cluster0.example.net/?retryWrites=true&w=majority
+CELERY_BROKER_URL=rediss://:⟦alnum:32⟧@cache.example.com:6380/1
+Connecting to amqps://orders:⟦password⟧@mq.example.com:5671/prod
+origin  https://oauth2:⟦gitlab⟧@git.example.com/platform/gateway.git (fetch)
+jdbc:sqlserver://sql.example.com:1433;databaseName=hr;user=etl;password=⟦password⟧;encrypt=true
+Server=tcp:sql.example.com,1433;Initial Catalog=crm;User ID=crm_app;Pwd=⟦password_hash⟧;
+DefaultEndpointsProtocol=https;AccountName=invoicesprod;AccountKey=⟦b64:86⟧==;EndpointSuffix=core.windows.net
+Endpoint=sb://bus.example.net/;SharedAccessKeyName=send;SharedAccessKey=⟦b64:43⟧=
+https://files.example.net/exports/q3.parquet?sv=2023-11-03&sp=r&se=2026-02-01T00%3A00Z&sig=⟦alnum:43⟧%3D
+https://media.example.com/raw/0412.mov?X-Amz-Algorithm=AWS4-HMAC-SHA256&X-Amz-Expires=3600&X-Amz-Signature=⟦hex:64⟧
+GET https://weather.example.com/data/2.5/forecast?q=Tromso&units=metric&appid=⟦hex:32⟧
+https://quotes.example.com/query?function=TIME_SERIES_DAILY&symbol=IBM&apikey=⟦upper:16⟧
+Reset link: https://app.example.com/account/reset?token=⟦b64url:43⟧
+dsn := "shop:⟦password⟧@tcp(mysql.example.com:3306)/shop?parseTime=true"
+host=replica.example.com port=5432 dbname=events user=analyst password=⟦password_simple⟧ sslmode=verify-full
+https_proxy=http://svc-build:⟦password_at⟧@proxy.example.com:3128
+sqlplus billing/⟦password_simple⟧@ora.example.com:1521/BILLPDB
+otpauth://totp/Console:admin@example.com?secret=⟦b32:32⟧&issuer=Console
+https://discord.com/api/web¦hooks/⟨digits:19⟩/⟦b64url:68⟧
+Stream opened: rtsp://admin:⟦password_simple⟧@192.0.2.64:554/Streaming/Channels/101
 """,
-    "chat and logs": r"""
-the staging password is ⟦password⟧, don't commit it
-log in as admin with password ⟦password_simple⟧ and check the orders page
-user: ops / pw: ⟦password⟧
-my API key is ⟦alnum:32⟧
-The passphrase for the deploy key is "⟦phrase⟧".
-**Password:** `⟦password_symbols⟧`
-I changed the root password to ⟦password⟧ this morning
-here is the token for the sandbox account: ⟦hex:40⟧
-[Note] A temporary password is generated for root@localhost: ⟦password_symbols⟧
+    "source code": r"""
+client = OpenAI(api_key="⟦openai⟧", timeout=30)
+SECRET_KEY = 'django-insecure-⟦django⟧'
+conn = pymysql.connect(host="db.example.com", user="report", passwd="⟦password⟧", db="sales")
+const JWT_SECRET = process.env.JWT_SECRET || '⟦alnum:32⟧';
+smtp.login("noreply@example.com", "⟦letters:16⟧")
+private static final String DB_PASSWORD = "⟦password_symbols⟧";
+rdb := redis.NewClient(&redis.Options{Addr: "cache:6379", Password: "⟦password⟧", DB: 2})
+define( 'DB_PASSWORD', '⟦password_hash⟧' );
+'secret' => '⟦b64:40⟧',
+const API_TOKEN: &str = "⟦hex:40⟧";
+resp = requests.get(url, auth=("integration", "⟦password⟧"), timeout=10)
+os.environ["COHERE_API_KEY"] = "⟦alnum:40⟧"
+const transport = nodemailer.createTransport({ host, auth: { user: 'mailer', pass: '⟦password⟧' } });
+request.setValue("Bearer ⟦b64url:44⟧", forHTTPHeaderField: "Authorization")
+var credential = new NetworkCredential("svc_print", "⟦password⟧");
+#define WIFI_SSID "greenhouse"⏎#define WIFI_PASSWORD "⟦password_letters⟧"
+dataSource.setPassword("⟦password_simple⟧");
+CREATE USER 'replicator'@'%' IDENTIFIED BY '⟦password⟧';
+app.secret_key = b'⟦hex:48⟧'
+cipher = Fernet(b"⟦b64url:43⟧=")
+api_key: str = os.getenv("GEOCODER_API_KEY", "⟦hex:32⟧")
++  val clientSecret = "⟦alnum:32⟧"
+ENV NPM_TOKEN ⟦npm⟧
+""",
+    "logs": r"""
++ curl -fsS -H 'X-Deploy-Token: ⟦hex:32⟧' -X POST https://deploy.example.com/hooks/web
+2026-01-19T08:14:02.7712Z   ARTIFACTORY_PASSWORD: ⟦alnum:30⟧
+#9 [build 4/7] RUN git clone https://x-access-token:⟦github_app⟧@git.example.com/org/protos.git
+DEBUG settings loaded: Settings(env='staging', db_user='api', db_password='⟦password⟧', workers=4)
+level=debug msg="calling upstream" service=rates api_key=⟦alnum:32⟧ attempt=2
 Using generated security password: ⟦uuid⟧
-DEBUG Settings(db_host='db', db_password='⟦password⟧', pool=5)
-level=info msg="connecting" user=sync secret=⟦alnum:28⟧ retries=3
-Unseal Key 1: ⟦b64:44⟧
+    To access the server, copy and paste this URL:⏎        http://127.0.0.1:8888/lab?token=⟦hex:48⟧
+[Note] [MY-010454] [Server] A temporary password is generated for root@localhost: ⟦password_symbols⟧
+203.0.113.9 - - [19/Jan/2026:11:02:45 +0000] "GET /v1/feed?access_token=⟦alnum:40⟧&limit=50 HTTP/1.1" 200 8841
+subprocess.CalledProcessError: Command '['twine', 'upload', '-u', '__token__', '-p', '⟦pypi⟧', 'dist/*']' returned non-zero exit status 1.
+  Parameters: {"user"=>{"email"=>"trial@example.com", "password"=>"⟦password⟧"}, "commit"=>"Sign in"}
+Password for the elastic user (reset with `bin/elasticsearch-reset-password -u elastic`):⏎  ⟦alnum:20⟧
+app   2291  0.4  1.1  java -Xmx2g -Djavax.net.ssl.keyStorePassword=⟦password_simple⟧ -jar gateway.jar
+{"level":50,"msg":"request failed","config":{"headers":{"x-api-key":"⟦anthropic⟧"}},"status":529}
+[INFO] Seeded the admin account (username: admin, password: ⟦alnum:14⟧)
+httpx INFO HTTP Request: POST https://api.telegram.org/bot⟦telegram⟧/sendMessage "HTTP/1.1 200 OK"
 """,
-    "non-English label": r"""
-パスワード: ⟦password⟧
-本番DBのパスワードは ⟦password⟧ です。
-APIキー：⟦alnum:32⟧
-密码：⟦password_simple⟧
-数据库密码是⟦password⟧，请不要提交
-{"用户名": "admin", "密钥": "⟦hex:32⟧"}
-密碼: ⟦password_hash⟧
-비밀번호: ⟦password⟧
-пароль: ⟦password_simple⟧
-Пароль от сервера — ⟦password⟧
-токен доступа: ⟦alnum:36⟧
-Passwort: ⟦password_symbols⟧
-Das Kennwort lautet ⟦password⟧
-mot de passe : ⟦password⟧
-mot_de_passe = "⟦phrase⟧"
-contraseña: ⟦password_letters⟧
-la contraseña del servidor es ⟦password⟧
-SENHA_BANCO=⟦password⟧
-wachtwoord: ⟦phrase_dashed⟧
-hasło: ⟦password⟧
-şifre: ⟦password_simple⟧
-mật khẩu: ⟦password⟧
-lösenord = '⟦phrase⟧'
-كلمة المرور: ⟦password⟧
+    "cloud output": r"""
+{"Credentials": {"AccessKeyId": "AS¦IA⟨b32:16⟩", "SecretAccessKey": "⟦b64:40⟧", "SessionToken": "IQoJb3JpZ2lu⟦b64:220⟧"}}
+{"Name": "prod/orders/db", "SecretString": "{\"username\":\"orders\",\"password\":\"⟦password_symbols⟧\"}"}
+{"Parameter": {"Name": "/prod/search/api_key", "Type": "SecureString", "Value": "⟦alnum:32⟧", "Version": 3}}
+{"appId": "⟨uuid⟩", "displayName": "ci-deployer", "password": "⟦entra⟧", "tenant": "⟨uuid⟩"}
+[{"keyName": "key1", "permissions": "FULL", "value": "⟦b64:86⟧=="}]
+$ gcloud auth print-access-token⏎⟦google_access⟧
+Key                  Value⏎---                  -----⏎token                ⟦vault⟧⏎token_duration       768h
+Unseal Key 1: ⟦b64:44⟧⏎Unseal Key 2: ⟦b64:44⟧
+Outputs:⏎⏎cache_auth_token = "⟦alnum:32⟧"⏎cache_port = 6379
+=== storefront Config Vars⏎LANG:            en_US.UTF-8⏎SECRET_KEY_BASE: ⟦hex:128⟧
+{"primaryKey": "⟦b64:43⟧=", "secondaryKey": "⟦b64:43⟧="}
+Access key ID,Secret access key⏎AK¦IA⟨b32:16⟩,⟦b64:40⟧
+"Env": ["PATH=/usr/local/bin:/usr/bin", "POSTGRES_USER=wiki", "POSTGRES_PASSWORD=⟦password_letters⟧"]
+====== Data ======⏎Key         Value⏎---         -----⏎password    ⟦password⟧⏎username    archiver
+""",
+    "kubernetes": r"""
+apiVersion: v1⏎kind: Secret⏎metadata:⏎  name: pg-auth⏎data:⏎  postgres-password: ⟦password_b64⟧
+kind: Secret⏎type: Opaque⏎stringData:⏎  webhook-secret: ⟦hex:40⟧
+env:⏎  - name: REDIS_PASSWORD⏎    value: "⟦password⟧"⏎  - name: REDIS_PORT⏎    value: "6379"
+users:⏎- name: staging-admin⏎  user:⏎    client-key-data: LS0tLS1CRUdJTi⟦b64:180⟧
+users:⏎- name: deployer⏎  user:⏎    token: ⟦jwt⟧
+kind: Secret⏎type: kubernetes.io/dockerconfigjson⏎data:⏎  .dockerconfigjson: eyJhdXRocyI6⟦b64:120⟧
+    Environment:⏎      LOG_LEVEL:          info⏎      OIDC_CLIENT_SECRET:  ⟦alnum:32⟧
+kubeadm join 192.0.2.10:6443 --token ⟨lower:6⟩.⟦lower:16⟧ --discovery-token-ca-cert-hash sha256:⟨hex:64⟩
+$ kubectl -n argocd get secret argocd-initial-admin-secret -o jsonpath='{.data.password}' | base64 -d⏎⟦alnum:16⟧
+{"name":"MINIO_ROOT_PASSWORD","value":"⟦password_simple⟧"}
+kind: Secret⏎metadata:⏎  name: reports⏎data:⏎  DATABASE_URL: cG9zdGdyZXM6Ly9y⟦b64:64⟧
+args:⏎  - --provider=oidc⏎  - --cookie-secret=⟦b64url:43⟧=
+""",
+    "browser forms": r"""
+await page.getByLabel('Password').fill('⟦password⟧');
+await page.fill('input[name="password"]', '⟦password_symbols⟧')
+driver.find_element(By.ID, "passwd").send_keys("⟦password_simple⟧")
+cy.get('[data-cy=login-password]').type('⟦password⟧{enter}')
+browser_type({"element": "Password field", "ref": "e27", "text": "⟦password⟧"})
+{"fields": [{"name": "Email", "type": "textbox", "value": "buyer@example.com"}, {"name": "Password", "type": "textbox", "value": "⟦password_hash⟧"}]}
+- textbox "Password" [active] [ref=e14]: ⟦password⟧
+<input type="password" id="pw" autocomplete="current-password" value="⟦password_at⟧">
+Typed "⟦password_simple⟧" into the password box and clicked Sign in.
+await page.getByPlaceholder('Card number').fill('⟦visa_spaced⟧');
+{"action": "input_text", "selector": "#cc-number", "text": "⟦mastercard⟧"}
+{"card": {"number": "⟦amex⟧", "exp_month": 9, "exp_year": 2029, "cvc": "⟦digits:4⟧"}}
+localStorage.setItem('authToken', '⟦jwt⟧')
+""",
+    "vendor tokens": r"""
+Error code: 401 - Incorrect API key provided: ⟦openai_legacy⟧
+try it with ⟦openrouter⟧ instead, that one still has credit
+✓ Logged in to git.example.com⏎- Token: ⟦github_oauth⟧
+echo ⟦github⟧ | gh auth login --with-token
+Made a fine-grained one for this repo only: ⟦github_fine⟧
+gitlab-runner register --non-interactive --url https://git.example.com --token ⟦gitlab_runner⟧
+app = App(token="⟦slack_bot⟧")⏎SocketModeHandler(app, "⟦slack_app⟧").start()
+User OAuth Token⏎⟦slack_user⟧⏎Copy
+curl -d '{"text":"nightly import finished"}' ⟦slack_hook⟧
+> Ready! Your webhook signing secret is ⟦stripe_hook⟧ (^C to quit)
+const stripe = require('stripe')('⟦stripe_restricted⟧');
+sgMail.setApiKey('⟦sendgrid⟧');
+login("⟦huggingface⟧")
+<script src="https://maps.example.com/api/js?key=⟦google⟧&libraries=places"></script>
+client.login('⟦discord⟧');
+sudo tailscale up --ssh --authkey=⟦tailscale⟧
+doctl auth init -t ⟦digitalocean⟧
+docker login -u releasebot -p ⟦docker⟧
+[DEFAULT]⏎host = https://workspace.example.com⏎token = ⟦databricks⟧
+jira = JIRA(server, basic_auth=("tickets@example.com", "⟦atlassian⟧"))
+X-Shopify-Access-Token: ⟦shopify⟧
+const resend = new Resend('⟦resend⟧');
+| Groq | ⟦groq⟧ | free tier |⏎| xAI | ⟦xai⟧ | paid |⏎| Perplexity | ⟦perplexity⟧ | paid |
+notes.txt:3:notion ⟦notion⟧⏎notes.txt:4:linear ⟦linear⟧
+api = Api('⟦airtable⟧')
+Your long-lived token:⏎⏎⟦anthropic_oauth⟧⏎⏎Store it securely.
+npx figma-developer-mcp --figma-api-key=⟦figma⟧ --stdio
+{"id":7,"name":"dashboards-sync","key":"⟦grafana⟧"}
+curl --user 'api:⟦mailgun⟧' https://mail.example.com/v3/example.com/messages
+The newsletter sync uses ⟦mailchimp⟧ and the audience is called Weekly.
+Finding:     ⟦doppler⟧⏎File:        scripts/bootstrap.sh⏎Line:        12
+%env LANGCHAIN_API_KEY=⟦langsmith⟧
+supabase login --token ⟦supabase⟧
+:rubygems_api_key: ⟦rubygems⟧
+""",
+    "private keys": r"""
+$ cat deploy_key⏎-----BEGIN OPENSSH PRI¦VATE KEY-----⏎⟦key_body_opaque⟧⏎-----END OPENSSH PRI¦VATE KEY-----
+{"type": "service_¦account", "private_key": "-----BEGIN PRI¦VATE KEY-----\n⟦key_body_escaped⟧\n-----END PRI¦VATE KEY-----\n"}
+githubApp:⏎  privateKey: |⏎    -----BEGIN RSA PRI¦VATE KEY-----⏎    ⟦key_body_indented⟧⏎    -----END RSA PRI¦VATE KEY-----
+$ head -7 tls/server.key⏎-----BEGIN PRI¦VATE KEY-----⏎⟦key_body⟧
+-----BEGIN PGP PRI¦VATE KEY BLOCK-----⏎⏎⟦key_body_opaque⟧⏎-----END PGP PRI¦VATE KEY BLOCK-----
+<key>⏎-----BEGIN ENCRYPTED PRI¦VATE KEY-----⏎⟦key_body_crlf⟧⏎-----END ENCRYPTED PRI¦VATE KEY-----⏎</key>
+# public key: age1⟨lower:58⟩⏎⟦age⟧
+{"kty":"EC","crv":"P-256","x":"⟨b64url:43⟩","y":"⟨b64url:43⟩","d":"⟦b64url:43⟧"}
+""",
+    "prose": r"""
+The staging password is ⟦password⟧, can you check why the dashboard is empty?
+log in as admin / ⟦password_simple⟧ and export last month's orders
+Here's my API key: ⟦alnum:32⟧
+I reset the database password to `⟦password_symbols⟧` and restarted the service.
+Use the account qa@example.com with password ⟦password⟧ to reproduce it.
+**Username:** auditor⏎**Password:** ⟦password_hash⟧
+sorry, that token expired. new one is ⟦hex:40⟧
+The passphrase for the backup key is "⟦phrase⟧".
+wifi pw: ⟦password_letters⟧
+Please put it on my Visa, ⟦visa⟧, expiring 04/28.
+Charge the company card ⟦mastercard_dashed⟧ for both seats.
+My seed phrase is ⟦mnemonic⟧ and the wallet shows no balance.
+Das Passwort für den Testserver lautet ⟦password⟧
+本番DBのパスワードは ⟦password_simple⟧ です
+| Service | User | Password |⏎| --- | --- | --- |⏎| Grafana | admin | ⟦password⟧ |
+They sent client ID partner-eu and client secret ⟦alnum:40⟧ for the sandbox.
 """,
 }
 
 _HARMLESS = {
-    "ordinary": r"""
-git checkout -b fix/retry-backoff && git push -u origin HEAD
-======================== 214 passed, 3 skipped in 12.48s ========================
-src/routes/orders.ts(88,14): error TS2345: Argument of type 'string' is not assignable to 'number'.
-  File "app/services/invoice.py", line 142, in render_totals
-drwxr-xr-x  5 dev  staff   160 Mar  4 10:12 migrations
-for (const [index, row] of rows.entries()) {
-SELECT id, created_at FROM orders WHERE status = 'open' ORDER BY id DESC LIMIT 50;
-2025-03-04T10:12:55.120Z INFO  server listening on 0.0.0.0:8080
-I'll read the failing test first, then look at how the cache is invalidated.
-@@ -41,7 +41,9 @@ def parse_header(line: str) -> Header:
-added 412 packages, and audited 413 packages in 9s
-error[E0502]: cannot borrow `items` as mutable because it is also borrowed as immutable
-<button className="rounded-lg px-4 py-2 text-sm hover:bg-slate-100">Save</button>
-NODE_ENV=production⏎PORT=3000⏎LOG_LEVEL=warn
---- PASS: TestReconcileDeletesOrphanedVolumes (0.02s)
-at org.example.billing.AbstractInvoiceProcessorFactoryBean.afterPropertiesSet(Factory.java:211)
-{"name": "storefront", "version": "2.14.0", "private": true}
-CFLAGS="-O2 -Wall -fno-omit-frame-pointer" make -j8
-Content-Type: application/json; charset=utf-8
-Cache-Control: private, max-age=0, must-revalidate
-""",
-    "command without a secret": r"""
-mkdir -p build/reports/coverage
-docker run --rm -p 5432:5432 -u 1000:1000 postgres:16
-ssh -p 2222 -i ~/.ssh/id_ed25519 deploy@host.example.com
-mysql -u root -p shop < schema.sql
-psql -h localhost -p 5433 -U app --no-password orders
-docker login -u ci --password-stdin images.example.com
-kubectl get secret db-credentials -n staging -o name
-kubectl create secret tls web-tls --cert=tls.crt --key=tls.key
-ansible-playbook site.yml --vault-password-file ~/.vault_pass
-grep -rn "password" src/ --include='*.py'
-openssl genrsa -out private.key 4096
-pytest -p no:cacheprovider tests/auth/test_password_reset.py::test_expired_token_is_rejected
-aws secretsmanager get-secret-value --secret-id prod/orders/db
-git log -p --author=bot -- src/auth/tokens.py
-sort --key=2,2 -u results.tsv
-gh secret list --repo example/storefront
-rsync -a backups/ ops@198.51.100.20:/srv/backups/
-ssh -o PasswordAuthentication=no git@git.example.com
-""",
-    "code about secrets": r"""
-def verify_password(plain_password: str, hashed_password: str) -> bool:
-password = request.form["password"]
-token = self.lexer.next_token()
-const token = await getAccessToken(scopes);
-if not api_key:⏎    raise ValueError("api_key is required")
-self.password = password
-  password: string;
-    api_key: Optional[str] = None
-password = models.CharField(max_length=128)
-const [password, setPassword] = useState('');
-<input type="password" name="password" autocomplete="current-password" required>
-password: z.string().min(12).max(128),
-client = Client(api_key=api_key, timeout=30)
-secret = secrets.token_urlsafe(32)
-Password string `json:"password" binding:"required"`
-let token: Token = tokens.pop().ok_or(ParseError::UnexpectedEof)?;
-user.password_hash = bcrypt.hashpw(raw, bcrypt.gensalt())
-password = getpass.getpass("Password: ")
-ALTER TABLE users ADD COLUMN password_reset_token VARCHAR(255);
-from auth.tokens import create_access_token, decode_refresh_token
-fetch(url, { credentials: 'include' })
-if (password !== confirmPassword) return setError('Passwords do not match');
-tokenizer.pad_token = tokenizer.eos_token
-const accessToken = response.data.access_token;
-private_key = serialization.load_pem_private_key(data, password=None)
-public async Task<User> FindAsync(int id, CancellationToken token = default)
-cookie = response.headers.get("Set-Cookie")
-rows.sort(key=lambda row: row.created_at)
-TOKEN_PATTERN = re.compile(r"[A-Za-z_]\w*")
-if key.startswith("sk-"):
-"forgotPass¦word": "Forgot your password?",
-PASSWORD_RESET_ROUTE = "/account/reset-password"
-""",
-    "variable reference": r"""
-DB_PASSWORD=${DB_PASSWORD}
-export GITHUB_TOKEN="$(gh auth token)"
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-curl -H "Authorization: Bearer $API_TOKEN" https://api.example.com/v1/me
-api_key = os.environ["OPENAI_API_KEY"]
-const secret = process.env.JWT_SECRET;
-  password: "{{ vault_db_password }}"
-  password: <%= ENV['DATABASE_PASSWORD'] %>
-  master_password = var.db_password
-headers = {"Authorization": f"Bearer {token}"}
-headers: { Authorization: `Bearer ${session.accessToken}` },
-DATABASE_URL=postgres:/¦/${DB_USER}:${DB_PASSWORD}@db:5432/app
-url = f"mysql:/¦/{user}:{password}@{host}/{name}"
-<password>${env.DEPLOY_PASSWORD}</password>
-mysql -u app -p"$MYSQL_PASSWORD" shop
-set API_KEY=%DEPLOY_API_KEY%
-  password: {{ .Values.postgres.password | b64enc }}
-'password' => env('DB_PASSWORD'),
-token := os.Getenv("VAULT_TOKEN")
-UPDATE users SET password = $1 WHERE id = $2
-ANTHROPIC_API_KEY=<your-api-key>
-SMTP_PASSWORD=⏎SMTP_PORT=587
-Authorization: Bearer <token>
-  "password": null,
-""",
-    "setting about secrets": r"""
-PASSWORD_MIN_LENGTH=12
-ACCESS_TOKEN_EXPIRE_MINUTES=30
-POSTGRES_PASSWORD_FILE=/run/secrets/db_password
-  secretName: storefront-tls
-          secretKeyRef:⏎            name: db-credentials⏎            key: password
-  "token_type": "Bearer",
-  "token_endpoint": "https://login.example.com/oauth2/token",
-permissions:⏎  id-token: write⏎  contents: read
-      persist-credentials: false
-automountServiceAccountToken: false
-password_encryption = scram-sha-256
-SESSION_COOKIE_SAMESITE = "Lax"
-ssl_certificate_key /etc/nginx/tls/site.key;
-GOOGLE_APPLICATION_CREDENTIALS=./config/service-account.json
-    "jsonwebtoken": "^9.0.2",
-    "js-tokens": "^4.0.0",
-API_K¦EY_HEADER = "X-API-Key"
-WWW-Authenticate: Bearer realm="api", error="invalid_token"
-Access-Control-Allow-Headers: Authorization, Content-Type, X-Api-Key
-PWD=/srv/storefront/current
-<add key="PageSize" value="50" />
-cache_key = "orders:recent:page:3"
-""",
-    "hash and checksum": r"""
-commit ⟨hex:40⟩ (HEAD -> main, origin/main)
-⟨hex:7⟩ Fix token refresh when the clock is skewed
-index ⟨hex:7⟩..⟨hex:7⟩ 100644
-git cherry-pick ⟨hex:40⟩
-      - uses: actions/checkout@⟨hex:40⟩ # v4
-⟨hex:64⟩  release-2.14.0-linux-amd64.tar.gz
+    "hashes and ids": r"""
+commit ⟨hex:40⟩ (HEAD -> main, origin/main)⏎Date:   Mon Jan 19 09:41:07 2026 +0100
 Digest: sha256:⟨hex:64⟩
-FROM python:3.12-slim@sha256:⟨hex:64⟩
-      "integrity": "sha512-⟨b64:86⟩==",
-checksum = "⟨hex:64⟩"
-example.com/lib/retry v1.4.2 h1:⟨b64:43⟩=
-    --hash=sha256:⟨hex:64⟩ \
-ETag: "⟨hex:32⟩"
-MD5 (dump.sql) = ⟨hex:32⟩
-ED25519 key fingerprint is SHA256:⟨b64:43⟩.
-dist/assets/index-⟨b64url:8⟩.js   143.21 kB │ gzip: 46.02 kB
-Cache restored from key: Linux-node-⟨hex:64⟩
-/nix/store/⟨lower:32⟩-openssl-3.0.14/lib
-""",
-    "id and number": r"""
-X-Request-Id: ⟨uuid⟩
-{"id": "⟨uuid⟩", "status": "queued"}
-AZURE_TENANT_ID=⟨uuid⟩
+"integrity": "sha512-⟨b64:86⟩=="
+example.com/lib/oauth2 v0.21.0 h1:⟨b64:43⟩=
+⟨hex:64⟩  toolchain-1.8.2-linux-amd64.tar.gz
+x-request-id: ⟨uuid⟩
 traceparent: 00-⟨hex:32⟩-⟨hex:16⟩-01
-"tool_use_id": "toolu_01⟨alnum:22⟩"
-{"id": "chatcmpl-⟨alnum:29⟩", "object": "chat.completion"}
-Created customer cus_⟨alnum:14⟩ and invoice in_⟨alnum:24⟩
-{ _id: ObjectId("⟨hex:24⟩"), qty: 3 }
-Terminating instance i-0⟨hex:16⟩ in subnet-0⟨hex:16⟩
-pod/token-service-⟨hex:9⟩-⟨lower:5⟩   1/1   Running   0   4h12m
-arn:aws:iam::⟨digits:12⟩:role/deploy-storefront
-"created_at_ms": 1741⟨digits:9⟩,
-ts=1741⟨digits:12⟩ dur=1840 name=layout
-message id 12⟨digits:17⟩ was deleted
-loss: 0.4⟨digits:15⟩ lr: 3e-05
-Order 112-⟨digits:7⟩-⟨digits:7⟩ shipped
-ISBN 978-⟨digits:10⟩
-Segmentation fault at 0x00007f⟨hex:10⟩
-link/ether 02:42:ac:11:00:02 brd ff:ff:ff:ff:ff:ff
-task-⟨hex:24⟩ finished on disk-⟨hex:20⟩
-Sizes: 1024 2048 4096 8192
-migrations/20250304101255_add_api_keys_table.sql
+ETag: W/"⟨hex:32⟩"
+ED25519 key fingerprint is SHA256:⟨b64:43⟩.
+      - uses: actions/checkout@⟨hex:40⟩ # v4.2.2
+{"_id": {"$oid": "⟨hex:24⟩"}, "sku": "LMP-2210", "stock": 41}
+{"type": "tool_result", "tool_use_id": "toolu_01⟨alnum:22⟩"}
+Refunded pi_3⟨alnum:23⟩ for customer cus_⟨alnum:14⟩
+Cache restored from key: Linux-pnpm-store-⟨hex:64⟩
+Idempotency-Key: ⟨uuid⟩
+dist/assets/ResetPassword-⟨alnum:8⟩.js   4.12 kB │ gzip: 1.63 kB
+Transaction 0x⟨hex:64⟩ confirmed in block 19482210
+AZURE_TENANT_ID=⟨uuid⟩⏎AZURE_CLIENT_ID=⟨uuid⟩
+gpg: using RSA key ⟨hex:40⟩
+{"event": "page_view", "session_id": "⟨uuid⟩", "ts": 1768812067412}
+Parcel 1Z⟨upper:16⟩ for order 114-⟨digits:7⟩-⟨digits:7⟩ left the depot.
+{"channel_id": "⟨digits:19⟩", "message_id": "⟨digits:19⟩"}
 """,
-    "token count": r"""
-"usage": {"input_tokens": 18234, "output_tokens": 912}
-max_tokens=4096
-Total tokens: 1,284,903
-prompt is too long: 203117 tokens > 200000 maximum
-token_count = len(encoding.encode(text))
-  "cache_read_input_tokens": 14820331,
-python generate.py --max-new-tokens 256 --tokenizer bert-base-uncased
-MAX_OUTPUT_TOKENS=32000
-tokens/sec: 84.2, time to first token: 310ms
+    "placeholders": r"""
+OPENAI_API_KEY=your-api-key-here
+SMTP_PASSWORD=⏎SMTP_PORT=587
+curl -H "Authorization: Bearer <ACCESS_TOKEN>" https://api.example.com/v1/me
+postgres://USER:PASSWORD@HOST:5432/DATABASE
+client_secret: "<your client secret>"
+export ANTHROPIC_API_KEY=sk-ant-...
+  GITHUB_TOKEN: ***
+Password: ********
+      + master_password = (sensitive value)
+{"username": "etl", "password": null}
+api_key = "YOUR_API_KEY"
+SLACK_BOT_TOKEN=xoxb-your-bot-token
+Parameters: {"email"=>"trial@example.com", "password"=>"[FILTERED]"}
+    client-key-data: DATA+OMITTED
+WEBHOOK_SECRET=xxxxxxxxxxxxxxxx
+auth:⏎  password: ""⏎  existingSecret: ""
+Usage: dbsync --user USER --password PASSWORD [--dry-run]
+token = "REPLACE_ME"
+""",
+    "references": r"""
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?must be set}
+curl -H "Authorization: Bearer $API_TOKEN" "$BASE_URL/health"
+password: "{{ vault_replica_password }}"
+  password: <%= ENV.fetch("LEDGER_DB_PASSWORD") %>
+master_password = random_password.aurora.result
+api_key = os.environ["MISTRAL_API_KEY"]
+const secret = process.env.STRIPE_WEBHOOK_SECRET!;
+MYSQL_ROOT_PASSWORD_FILE=/run/secrets/mysql_root
+export VAULT_TOKEN="$(cat ~/.vault-token)"
+<password>${env.NEXUS_PASSWORD}</password>
+url = f"postgresql://{user}:{password}@{host}:{port}/{name}"
+GOOGLE_APPLICATION_CREDENTIALS=/etc/gcp/reporting.json
+DB_PASSWORD=op://Engineering/orders-db/password
+  admin-password: {{ .Values.admin.password | b64enc | quote }}
+headers: { Authorization: `Bearer ${session.accessToken}` },
+echo "$REGISTRY_PASSWORD" | docker login -u "$REGISTRY_USER" --password-stdin
+'password' => env('REDIS_PASSWORD'),
+ssl_certificate_key /etc/letsencrypt/live/example.com/privkey.pem;
+"valueFrom": "arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/orders/db-⟨alnum:6⟩"
+mysql -u "$DB_USER" -p"$DB_PASS" shop < schema.sql
+""",
+    "source code": r"""
+interface Credentials {⏎  username: string;⏎  password: string;⏎  totpSecret?: string;⏎}
+def authenticate(self, username: str, password: SecretStr) -> Session | None:
+	APIKey string `json:"api_key" yaml:"apiKey"`
+pub refresh_token: Option<String>,
+password = models.CharField(max_length=128)
+password_hash VARCHAR(255) NOT NULL,
+public string ClientSecret { get; set; } = string.Empty;
+const [password, setPassword] = useState('');
+token = self.tokens[self.position]
+self.api_key = api_key
+if (password !== confirmPassword) throw new Error('Passwords do not match');
+password: z.string().min(12).max(128),
+access_token = create_access_token(subject=user.id, expires_delta=lifetime)
+secret = secrets.token_urlsafe(32)
+tokenizer.pad_token = "<|endoftext|>"
+<li key={item.id} className="token-row">{item.label}</li>
+async Task SyncAsync(CancellationToken cancellationToken = default)
+const TOKEN_STORAGE_KEY = 'auth.accessToken';
+client = Client(username=username, password=password, verify=True)
+password = getpass.getpass("Password: ")
+UPDATE users SET password_hash = $1, reset_token = NULL WHERE id = $2;
+from .auth.tokens import PasswordResetTokenGenerator
+parser.add_argument("--api-key", help="key for the geocoding service")
+if line.startswith("-----BEGIN") and "PRIVATE KEY" in line:
+const res = await fetch(url, { credentials: 'same-origin' });
+string access_token = 1;⏎string refresh_token = 2;
+sorted(rows, key=operator.itemgetter("created_at"))
+String token = authHeader.substring("Bearer ".length());
+""",
+    "settings": r"""
+ACCESS_TOKEN_EXPIRE_MINUTES=45
+PASSWORD_MIN_LENGTH=12
+{"model": "small-chat", "max_tokens": 2048, "temperature": 0.2}
+PasswordAuthentication no⏎PubkeyAuthentication yes
+password_encryption = scram-sha-256
+token_endpoint: https://login.example.com/oauth2/v2.0/token
+permissions:⏎  id-token: write⏎  contents: read
+AUTH_USER_MODEL = "accounts.Member"
+"jsonwebtoken": "^9.0.2",⏎"passport-jwt": "^4.0.1",
+{"forgotPassword": "Forgot your password?", "password": "Password"}
+key.serializer=org.apache.kafka.common.serialization.StringSerializer
+[credential]⏎	helper = osxkeychain
+passwd:         files systemd⏎shadow:         files
+securitySchemes:⏎  apiKey:⏎    type: apiKey⏎    in: header⏎    name: X-API-Key
+backend "s3" {⏎  key = "network/prod/terraform.tfstate"⏎}
+TOKENIZERS_PARALLELISM=false
+JWT_ALGORITHM=RS256
+PWD=/srv/app/current⏎SSH_AUTH_SOCK=/run/user/1000/keyring/ssh
+""",
+    "kubernetes and cloud": r"""
+- name: DB_PASSWORD⏎  valueFrom:⏎    secretKeyRef:⏎      name: orders-db⏎      key: password
+tls:⏎  - hosts: [shop.example.com]⏎    secretName: shop-tls-2026
+imagePullSecrets:⏎  - name: registry-credentials
+automountServiceAccountToken: false
+NAME                         TYPE                 DATA   AGE⏎sh.helm.release.v1.web.v14   helm.sh/release.v1   1      3d
+Data⏎====⏎password:  24 bytes⏎username:  6 bytes
+      API_TOKEN:  <set to the key 'token' in secret 'rates-api'>  Optional: false
+checksum/secret: ⟨hex:64⟩
+"KmsKeyId": "arn:aws:kms:eu-west-1:123456789012:key/⟨uuid⟩"
+"Tags": [{"Key": "cost-centre", "Value": "logistics-4410"}]
+{"UserName": "reporting", "PasswordLastUsed": "2026-01-08T14:22:10+00:00"}
+"Action": ["secretsmanager:GetSecretValue", "sts:GetSessionToken"]
+Created version [4] of the secret [mailer-api-key].
+tolerations:⏎  - key: node-role.kubernetes.io/control-plane⏎    effect: NoSchedule
+""",
+    "shell commands": r"""
+mkdir -p build/reports && cp -p coverage.xml build/reports/
+docker run --rm -u 1000:1000 -p 8080:80 web:dev
+ssh -i ~/.ssh/id_ed25519 -p 2222 deploy@bastion.example.com
+mysql -u root -p inventory
+grep -rn "password=" --include='*.properties' src/
+openssl rand -base64 32
+aws secretsmanager get-secret-value --secret-id prod/orders/db --query SecretString
+git checkout -b fix/token-refresh-race-2291
+kubectl create secret generic tls-ca --from-file=ca.crt=./ca.crt
+docker build --secret id=npmrc,src=$HOME/.npmrc -t web:ci .
+ansible-playbook site.yml --ask-become-pass --vault-password-file ~/.vault_pass
+pip install scikit-learn tiktoken keyring==25.2.1
+pg_dump --no-password --format=custom ledger
+sudo passwd -l olddeploy
+""",
+    "logs": r"""
+FATAL:  password authentication failed for user "metabase"
+ERROR 1045 (28000): Access denied for user 'shop'@'localhost' (using password: YES)
+tests/auth/test_tokens.py::test_refresh_token_is_rotated PASSED [ 62%]
+SyntaxError: Unexpected token '<', "<!DOCTYPE "... is not valid JSON
+"usage": {"input_tokens": 18342, "cache_read_input_tokens": 120448, "output_tokens": 512}
+sshd[4410]: Failed password for invalid user test from 198.51.100.23 port 51812 ssh2
+--- PASS: TestValidateAPIKey/empty_header (0.00s)
+Error: Input required and not supplied: token
+[sudo] password for deploy:
+KeyError: 'SENDGRID_API_KEY'
+level=warn msg="token expired" user_id=88213 token_age=3612s
+src/auth/password.ts:41:17 - error TS2345: Argument of type 'undefined' is not assignable
+remote: Invalid username or token. Password authentication is not supported for Git operations.
+Enter passphrase for key '/home/deploy/.ssh/id_ed25519':
+API key: not set⏎Region: eu-west-1
+ERROR: duplicate key value violates unique constraint "api_tokens_pkey"
+""",
+    "http and urls": r"""
+WWW-Authenticate: Bearer realm="orders", error="invalid_token"
+Access-Control-Allow-Headers: Authorization, Content-Type, X-API-Key
+Access-Control-Allow-Credentials: true
 x-ratelimit-remaining-tokens: 149984
-"eos_token_id": 128009,
-cost_per_token: 0.000003
+postgresql://analyst@replica.example.com:5432/events
+git@git.example.com:platform/secret-rotation.git
+https://docs.example.com/document/d/1⟨b64url:43⟩/edit?usp=sharing
+https://login.example.com/authorize?response_type=code&client_id=web-portal&scope=openid%20email
+POST /api/v1/auth/password/reset 204 38ms
+https://cdn.example.com:8443/libs/chart.js@4.4.1/dist/chart.umd.js
+Server=sql.example.com;Database=crm;Integrated Security=True;
+{"token_type": "Bearer", "expires_in": 3599, "scope": "mail.read"}
+https://tracker.example.com/browse?key=OPS-2291&sort=updated
+Set-Cookie: theme=dark; Path=/; Max-Age=31536000
 """,
-    "url without credentials": r"""
-https://git.example.com/team/api/commit/⟨hex:40⟩
-git@git.example.com:team/storefront.git
-ssh://git@git.example.com:2222/team/api.git
-DATABASE_URL=postgres://localhost:5432/app_dev
-postgresql://app@db.example.com:5432/orders?sslmode=require
-redis://cache:6379/0
-http://localhost:5173/@vite/client
-https://cdn.example.com/chart.js@4.4.1/dist/chart.umd.js
-https://docs.example.com/guides/authentication#refresh-tokens
-https://app.example.com/search?q=password+reset&page=2&sort=recent
-http://localhost:3000/users?email=dev@example.com
-POST https://login.example.com/oauth2/token 200 84ms
-Server=localhost;Database=Shop;Trusted_Connection=True;
-https://maps.example.com/place/@59.9138,10.7522,14z
-mongodb://db1.example.com:27017,db2.example.com:27017/app?replicaSet=rs0&authSource=admin
+    "public material": r"""
+ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI⟨b64:43⟩ deploy@ci
+-----BEGIN PUBLIC KEY-----⏎⟨key_body⟩⏎-----END PUBLIC KEY-----
+-----BEGIN CERTIFICATE-----⏎⟨key_body⟩⏎-----END CERTIFICATE-----
+[Peer]⏎PublicKey = ⟨b64:43⟩=⏎AllowedIPs = 10.66.0.0/24
+<img alt="" src="data:image/png;base64,iVBORw0KGgo⟨b64:120⟩">
+{"kty": "RSA", "use": "sig", "kid": "⟨hex:40⟩", "e": "AQAB"}
+example.com. 300 IN TXT "google-site-verification=⟨b64url:43⟩"
+GOOGLE_CLIENT_ID=⟨digits:12⟩-⟨lower:32⟩.apps.googleusercontent.com
 """,
-    "prose and messages": r"""
-The password is hashed with Argon2 before it is stored.
-The token is refreshed automatically five minutes before it expires.
-FATAL:  password authentication failed for user "app"
-ERROR 1045 (28000): Access denied for user 'root'@'localhost' (using password: YES)
-SyntaxError: Unexpected token '<' at position 0
-Error: invalid token: signature has expired
-Enter passphrase for key 'deploy_key':
-Password must contain at least 12 characters.
-We use Bearer authentication for the API and Basic authentication for the admin page.
-fix(auth): stop logging the API key on startup
-    :param password: The password to check against the stored hash.
-Never commit secrets: keep them in the vault instead.
-Error from server (NotFound): secrets "db-credentials" not found
-Warning: Using a password on the command line interface can be insecure.
-Tests: 48 passed, 48 total. First pass: parsing. Second pass: validation.
-The key insight is that the private key never leaves the device.
-パスワードは環境変数から読み込むように変更しました。
-トークンの有効期限が切れた場合は、再ログインが必要です。
-密码必须至少包含八个字符。
-请检查密钥是否已经过期，然后重新部署。
-비밀번호를 잊으셨나요? 재설정 링크를 보내 드립니다.
-Пароль не должен храниться в открытом виде.
-Das Passwort ist abgelaufen und muss zurückgesetzt werden.
-Le mot de passe est obligatoire pour se connecter.
-La contraseña es demasiado corta.
-A senha deve ter pelo menos oito caracteres.
-Het wachtwoord is onjuist, probeer het opnieuw.
-Hasło zostało zmienione pomyślnie.
-Mật khẩu không được để trống.
-テストがすべて通ったので、プルリクエストを作成します。
+    "browser forms": r"""
+<input type="password" name="password" placeholder="Enter your password" required>
+await page.getByLabel('Password').fill(process.env.E2E_PASSWORD);
+await page.getByRole('link', { name: 'Forgot password?' }).click();
+- textbox "Password" [ref=e14]⏎- button "Sign in" [ref=e15]
+browser_type({"element": "Search box", "ref": "e6", "text": "how to rotate an API key"})
+await expect(page.locator('#password-error')).toHaveText('Too short');
+Payment method: Visa ending in 4417, expires 04/28
+await page.fill('#postcode', 'EH8 9YL')
+driver.find_element(By.NAME, "password").send_keys(Keys.RETURN)
+""",
+    "prose": r"""
+The password is stored as an Argon2id hash, so we can't recover it.
+Your token is expired; sign in again to get a new one.
+I moved the API key out of the source and into the environment.
+Passwords must be at least 12 characters and differ from the last 5.
+The endpoint accepts Bearer tokens and Basic authentication.
+That prompt costs about 14,000 tokens per request.
+The secret is mounted at /var/run/secrets/app and read once at startup.
+fix(auth): refresh the token before it expires
+Forgot password: sends a link that is valid for 30 minutes.
+Personal access tokens start with ghp_ and fine-grained ones with github_pat_.
+Ask the platform team for the staging password, it's in 1Password.
+- `api_key`: Optional. Overrides the key from the config file.
+The key is customer_id, and the sort key is created_at.
+Why does the login fail when the password contains a # or an @?
+| Setting | Meaning |⏎| --- | --- |⏎| password | The account's password |
+Set SESSION_SECRET to a long random string before you deploy.
+Das Passwort muss mindestens zwölf Zeichen lang sein.
+パスワードは定期的に変更する必要はありません。
+Second pass: removed the unused design tokens from the theme.
+Next step: rotate the client secret, then redeploy both workers.
+The password was changed on 2026-01-12 by an administrator.
+:param token: The OAuth2 token to send with each request.
 """,
 }
 
