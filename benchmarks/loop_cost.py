@@ -22,20 +22,20 @@ from typing import Any
 from langchain.agents.middleware import ClearToolUsesEdit
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 
-from benchmarks.loop_runs import exchange, runs_under
+from benchmarks.held_out import held_out
 from benchmarks.saved import save
 from ctxjev_core import Compactor, estimate_tokens
 from ctxjev_core._formats.sizes import part_tokens
 from ctxjev_core._history.steps import Message
-from ctxjev_core._loop.compactor import TARGET_SHARE
+from ctxjev_core._score.scorer import Scorer
 from ctxjev_core._support.text import strings_in, to_json
-from ctxjev_core.archive import Archive
 from ctxjev_core.archive.pages import PAGE_CHARS
 from ctxjev_core.archive.tool import NAME
 from ctxjev_core.evaluation.facts import facts_in
+from ctxjev_core.evaluation.memory_store import MemoryStore
+from ctxjev_core.evaluation.runs import distinct_runs, logs_under, messages_of
 
 TRIGGERS = (50_000, 100_000)
-TARGET_SHARES = sorted({0.1, 0.3, 0.5, TARGET_SHARE})
 WRITE, READ, OUTPUT = 1.25, 0.1, 5.0
 RECALL_CALL_TOKENS = 50
 COUNTS = ("cost", "requests", "restarts", "missedFacts", "recalls")
@@ -137,13 +137,9 @@ def clear_tool_uses(trigger: int, meter: Meter) -> Policy:
     return apply
 
 
-def compactor(trigger: int, share: float, meter: Meter) -> Policy:
-    """As it ships, but with the cuts left unwritten."""
+def compactor(trigger: int, scorer: Scorer, meter: Meter) -> Policy:
     instance = Compactor(
-        trigger_tokens=trigger,
-        target_tokens=int(trigger * share),
-        count_tokens=meter.count,
-        archive=Unwritten(),
+        trigger_tokens=trigger, scorer=scorer, count_tokens=meter.count, archive=MemoryStore()
     )
     sent: list[Message] = []
     taken = 0
@@ -156,9 +152,11 @@ def compactor(trigger: int, share: float, meter: Meter) -> Policy:
     return apply
 
 
-class Unwritten(Archive):
-    def store(self, cuts: object) -> None:
-        pass
+def recall_round(number: int, page: str) -> list[Message]:
+    call_id, arguments = f"recall_{number}", {"id": f"c{number:018}"}
+    use = {"type": "tool_use", "id": call_id, "name": NAME, "input": arguments}
+    result = {"type": "tool_result", "tool_use_id": call_id, "content": page}
+    return [{"role": "assistant", "content": [use]}, {"role": "user", "content": [result]}]
 
 
 def page_with(fact: str, text: str) -> str:
@@ -196,8 +194,7 @@ def replay(run: list[Message], policy: Policy, meter: Meter) -> dict[str, float]
             fact = min(missed)
             page = page_with(fact, sources[fact])
             missed -= {fact, *meter.facts_in(page)}
-            arguments = {"id": f"c{len(history):018}"}
-            history += exchange([(f"recall_{len(history)}", NAME, arguments, page, False)])
+            history += recall_round(len(history), page)
             totals["cost"] += RECALL_CALL_TOKENS * OUTPUT
             totals["recalls"] += 1
             request()
@@ -205,17 +202,23 @@ def replay(run: list[Message], policy: Policy, meter: Meter) -> dict[str, float]
     return totals
 
 
-def measure(run: list[Message]) -> dict[tuple[int, str], dict[str, float]]:
+def runs_under(corpus: Path) -> Iterator[tuple[Path, list[Message]]]:
+    """Those that could pass a trigger, each with its folder."""
+    for log, run in distinct_runs(logs_under([corpus])):
+        if sum(step.tokens for step in run.steps) > min(TRIGGERS):
+            yield log.parent, [message for _, message in messages_of(run)]
+
+
+def measure(folder: Path, run: list[Message]) -> dict[tuple[int, str], dict[str, float]]:
     logging.disable()  # a history stuck above its trigger shows in the peak
     meter = Meter()
     unpruned = replay(run, lambda history: history, meter)
     rows = {}
     for trigger in (trigger for trigger in TRIGGERS if unpruned["peak"] > trigger):
-        shares = TARGET_SHARES if unpruned["peak"] > 2 * trigger else [TARGET_SHARE]
         policies = {
             "sliding window": sliding_window(trigger, meter),
             "ClearToolUsesEdit": clear_tool_uses(trigger, meter),
-            **{f"ctxjev {share}": compactor(trigger, share, meter) for share in shares},
+            "ctxjev": compactor(trigger, held_out(folder), meter),
         }
         rows[trigger, "no pruning"] = unpruned
         for name, policy in policies.items():
@@ -243,8 +246,9 @@ def summary(runs: list[dict[str, dict[str, float]]], trigger: int) -> dict[str, 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Replay recorded runs at cache prices.")
     parser.add_argument("corpus", type=Path, help="a folder of session logs")
+    folders, recorded = zip(*runs_under(parser.parse_args().corpus), strict=True)
     with ProcessPoolExecutor() as pool:
-        measured = list(pool.map(measure, runs_under(parser.parse_args().corpus, min(TRIGGERS))))
+        measured = list(pool.map(measure, folders, recorded))
     groups = []
     for trigger in TRIGGERS:
         runs = [{n: row for (t, n), row in rows.items() if t == trigger} for rows in measured]
@@ -255,8 +259,7 @@ def main() -> None:
             for name, row in groups[-1]["policies"].items():
                 print(f"  {name:28}", *(f"{key} {value}" for key, value in row.items()))
     prices = {"write": WRITE, "read": READ, "output": OUTPUT}
-    results = {"prices": prices, "defaultPolicy": f"ctxjev {TARGET_SHARE}", "groups": groups}
-    save("loop_cost", results)
+    save("loop_cost", {"prices": prices, "groups": groups})
 
 
 if __name__ == "__main__":

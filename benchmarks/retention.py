@@ -1,54 +1,59 @@
-"""Retention against budget, on recorded runs: python -m benchmarks.retention CORPUS
+"""What one compaction keeps, against its budget.
 
-CORPUS holds one folder of logs per repository. Run `nox -s fit` on it first: each repository is
-scored here by the weights that were fitted without it.
+    python -m benchmarks.retention CORPUS [NON_CODING]
+
+CORPUS holds the runs of coding agents, and NON_CODING those of others, which are much shorter.
 """
 
-import json
-import sys
+import argparse
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.saved import save
-from ctxjev_core._score.reuse.scorer import Reuse
-from ctxjev_core.evaluation import evaluate, logs_under
+from benchmarks.held_out import held_out
+from benchmarks.saved import rounded, save
+from benchmarks.speed_timing import require
+from ctxjev_core.evaluation import MIN_HISTORY_TOKENS, evaluate, logs_under
 
-HELD_OUT = Path(__file__).resolve().parents[1] / ".cache/reuse-held-out.json"
 SHARES = (0.1, 0.2, 0.3, 0.4, 0.6)
+NON_CODING_SHARE, NON_CODING_MIN_TOKENS = 0.2, 5_000
 
 
-def measure(corpus: Path, keep: float) -> dict[str, Any]:
-    weights = json.loads(HELD_OUT.read_text())
+def scorers(log: Path) -> dict[str, Any]:
+    return {"reuse": held_out(log.parent), "recency": "recency", "local": "local"}
 
-    def scorers(log: Path) -> dict[str, Any]:
-        held_out = Reuse(weights[log.parent.name])
-        return {"reuse, held out": held_out, **{n: n for n in ("reuse", "recency", "local")}}
 
-    result = evaluate(logs_under([corpus]), keep=keep, scorers=scorers)
-    if result.skipped:
-        sys.exit(f"Unreadable logs: {result.skipped}")
-    measures = ("facts", "edits", "verdicts")
+def measure(corpus: Path, keep: float, min_tokens: int = MIN_HISTORY_TOKENS) -> dict[str, Any]:
+    measured: set[str] = set()
+
+    def noting(log: Path) -> dict[str, Any]:
+        measured.add(log.parent.name)
+        return scorers(log)
+
+    result = evaluate(logs_under([corpus]), keep=keep, scorers=noting, min_tokens=min_tokens)
+    require(not result.skipped, f"unreadable logs: {result.skipped}")
     return {
         "keep": keep,
+        "minTokens": min_tokens,
         "cases": result.cases,
         "logs": result.logs,
-        "repositories": len(weights),
-        "pruners": {
-            pruner.name: {
-                measure: {key: round(value, 4) for key, value in asdict(pruner)[measure].items()}
-                for measure in measures
-            }
-            for pruner in result.pruners
-        },
+        "repositories": len(measured),
+        "pruners": {pruner.name: rounded(pruner) for pruner in result.pruners},
     }
 
 
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure what one compaction keeps.")
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("non_coding", type=Path, nargs="?")
+    given = parser.parse_args()
+    if given.non_coding:
+        short = measure(given.non_coding, NON_CODING_SHARE, NON_CODING_MIN_TOKENS)
+        save("retention_non_coding", short)
     with ProcessPoolExecutor() as pool:
-        rows = list(pool.map(partial(measure, Path(sys.argv[1])), SHARES))
-    save("retention", rows)
+        save("retention", list(pool.map(partial(measure, given.corpus), SHARES)))
+
+
+if __name__ == "__main__":
+    main()

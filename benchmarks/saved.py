@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,11 @@ def save(name: str, results: object) -> str:
     text = json.dumps(results, indent=2)
     (RESULTS / f"{name}.json").write_text(text + "\n", "utf-8")
     return text
+
+
+def rounded(result: Any) -> Any:
+    """A dataclass as JSON's values, with no more digits than mean anything."""
+    return json.loads(json.dumps(asdict(result)), parse_float=lambda text: round(float(text), 4))
 
 
 def load(name: str) -> Any:

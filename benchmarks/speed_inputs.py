@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ctxjev_core import _formats
 from ctxjev_core._formats.anthropic import Anthropic
 from ctxjev_core._history.steps import History
-from ctxjev_core.evaluation.cases import distinct_runs, logs_under
+from ctxjev_core.evaluation.runs import distinct_runs, logs_under
 from ctxjev_core.transcripts import Transcript, json_bytes, load_transcript
 from ctxjev_core.transcripts.claude_code import ClaudeCodeLog
 

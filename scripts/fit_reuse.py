@@ -3,7 +3,7 @@
     python -m scripts.fit_reuse CORPUS
 
 CORPUS holds one folder of session logs per repository, at any depth. This writes the weights that
-ship, and to .cache/ one set for each repository, fitted without it, for benchmarks/retention.py.
+ship, and to .cache/ one set for each repository, fitted without it, for the benchmarks.
 """
 
 from __future__ import annotations
@@ -19,15 +19,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.retention import HELD_OUT
+from benchmarks.held_out import HELD_OUT
 from ctxjev_core import _formats
 from ctxjev_core._plan.compact.brief import Options, outline
 from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, NONE_FEATURES, Features
 from ctxjev_core._score.reuse.focus import Focus
 from ctxjev_core._score.reuse.sources import FAMILIES, KINDS, FileRow, SourceRow, sources_of
 from ctxjev_core._understand.facts import understand
-from ctxjev_core.evaluation.cases import Case, cases_of, distinct_runs, logs_under
+from ctxjev_core.evaluation.cases import Case, cases_of
 from ctxjev_core.evaluation.facts import bare_line
+from ctxjev_core.evaluation.runs import distinct_runs, logs_under
 
 ROOT = Path(__file__).resolve().parent.parent
 SHIPPED = ROOT / "packages/core/src/ctxjev_core/data/reuse.json"

@@ -8,10 +8,24 @@ from pathlib import Path
 
 import pytest
 
+from ctxjev_core import compact_messages, prune_messages
 from ctxjev_core.evaluation import evaluate
-from tests.histories import Reply, anthropic, bash, claude_code_log, edit, filler, lines, read
+from ctxjev_core.evaluation.runs import distinct_runs
+from tests.histories import (
+    Reply,
+    anthropic,
+    bash,
+    calls_in,
+    claude_code_log,
+    edit,
+    every_format,
+    filler,
+    lines,
+    read,
+)
 
 CTXJEV = Path(sys.executable).with_name("ctxjev")
+STORED = Path(__file__).parent / "stored/0.1"
 
 
 def run(topic, *, read_first):
@@ -92,3 +106,35 @@ def test_runs_too_short_to_measure_get_one_line(tmp_path):
 
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "nothing to measure" in done.stderr
+
+
+def test_logs_too_short_for_a_long_session_say_so(tmp_path):
+    log = saved(tmp_path, "run", run("app", read_first=True))
+
+    table, data = ctxjev(log), json.loads(ctxjev(log, "--json").stdout)
+
+    assert "Long sessions: 0. No folder's runs add up to 100,000 tokens" in table.stdout
+    assert (data["longSessions"]["sessions"], data["longSessions"]["pruners"]) == (0, [])
+
+
+@pytest.mark.parametrize("folder", ["", "claude-code", "codex", "plugin"])
+def test_what_release_0_1_compacted_is_left_out(folder):
+    compacted, original = sorted((STORED / folder).glob("*.json*"))
+
+    assert [log for log, _ in distinct_runs([compacted, original])] == [original]
+
+
+@every_format
+def test_a_pruned_history_is_left_out(tmp_path, render):
+    pruned = prune_messages(render(run("app", read_first=True)), protect_last_turn=False)
+    (log := tmp_path / "pruned.json").write_text(json.dumps(pruned.messages))
+
+    assert not list(distinct_runs([log]))
+
+
+def test_a_run_that_only_quotes_a_note_is_no_copy(tmp_path):
+    compacted = compact_messages(anthropic(run("app", read_first=True))).messages
+    quoted = next(c.output for c in calls_in(compacted).values() if c.output.startswith("[ctxjev"))
+    log = saved(tmp_path, "run", ["What is this?", Reply(bash("cat note", quoted, id="own"))])
+
+    assert len(list(distinct_runs([log]))) == 1

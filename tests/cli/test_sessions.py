@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from ctxjev_cli.main import cli
 from ctxjev_core.errors import OptionError, StorageError
-from ctxjev_core.evaluation.cases import distinct_runs, logs_under
+from ctxjev_core.evaluation.runs import distinct_runs, logs_under
 from ctxjev_core.transcripts.sessions import latest_session, session_folders
 from tests.histories import claude_code_log, codex_rollout, jsonl, session
 

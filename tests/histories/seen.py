@@ -29,7 +29,10 @@ def _arguments(holder):
 def _image(part):
     url = part.get("image_url")
     url = url["url"] if isinstance(url, dict) else url
-    return base64.b64decode(url.partition(",")[2] if url else part["source"]["data"])
+    try:
+        return base64.b64decode(url.partition(",")[2] if url else part["source"]["data"])
+    except ValueError:  # a recorded log's redaction can damage one, which is then archived as it is
+        return url
 
 
 def calls_in(request):

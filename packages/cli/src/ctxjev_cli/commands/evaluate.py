@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import logging
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from ctxjev_cli.options.proxy import TOKENS
 from ctxjev_cli.reports import evaluate as report
 from ctxjev_cli.streams import emit_json
 from ctxjev_cli.terminal import printable, show
@@ -25,22 +28,28 @@ _SKIPPED_SHOWN = 3
     default=0.2,
     show_default=True,
     metavar="SHARE",
-    help="The share of the older tool traffic that each pruner may keep.",
+    help="The share of older tool traffic to keep in one compaction.",
+)
+@click.option(
+    "--trigger-tokens",
+    type=TOKENS,
+    default=100_000,
+    show_default=True,
+    metavar="N",
+    help="Compact a long session past this size.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
-def evaluate(paths: tuple[Path, ...], keep: float, as_json: bool) -> None:
-    """Replay your own sessions offline, and see what each pruner would have kept.
+def evaluate(paths: tuple[Path, ...], keep: float, trigger_tokens: int, as_json: bool) -> None:
+    """Replay your own sessions offline, and see what one compaction keeps, and many.
 
     Each PATH is a log or a folder of logs; by default, the session folders of Claude Code and
-    Codex. Copies that ctxjev made are left out. Nothing is written or sent.
+    Codex. What ctxjev has already cut is left out. Nothing is written or sent.
     """
     defaults = session_folders()
     logs = evaluation.logs_under(paths or filter(Path.is_dir, defaults))
     if not logs:
         raise FormatError(f"no session logs in {' or '.join(map(str, paths or defaults))}")
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(logs, label="Replaying", file=sys.stderr, hidden=hidden) as progress:
-        result = evaluation.evaluate(progress, keep=keep)
+    result = evaluation.evaluate(_with_progress(logs, "One compaction"), keep=keep)
     skipped = [printable(f"{log}: {cause}") for log, cause in result.skipped.items()]
     if not result.cases and len(skipped) == len(logs):
         raise FormatError(skipped[0])
@@ -48,12 +57,22 @@ def evaluate(paths: tuple[Path, ...], keep: float, as_json: bool) -> None:
         click.echo(f"Skipped {line}", err=True)
     if len(skipped) > _SKIPPED_SHOWN:
         click.echo(f"Skipped {len(skipped) - _SKIPPED_SHOWN:,} more, which --json lists.", err=True)
-    if not result.cases:
+    logging.getLogger("ctxjev").setLevel(logging.ERROR)  # the report counts what it would warn of
+    long = evaluation.evaluate_long_sessions(
+        _with_progress(logs, "Long sessions "), trigger_tokens=trigger_tokens
+    )
+    if not result.cases and not long.sessions:
         raise FormatError(
             f"nothing to measure: no run passes {evaluation.MIN_HISTORY_TOKENS:,} tokens "
             "and then goes on to use its earlier tool traffic"
         )
     if as_json:
-        emit_json(report.as_json(result))
+        emit_json(report.as_json(result, long))
     else:
-        show(report.lines(result))
+        show(report.lines(result, long))
+
+
+def _with_progress(logs: list[Path], label: str) -> Iterator[Path]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(logs, label=label, file=sys.stderr, hidden=hidden) as progress:
+        yield from progress

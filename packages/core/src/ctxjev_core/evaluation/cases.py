@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from functools import cache
 
-from ctxjev_core import _formats
 from ctxjev_core._history.steps import Call, History, Message, Step
 from ctxjev_core._support.text import strings_in
 from ctxjev_core._understand.activity import activity_of
 from ctxjev_core._understand.changes import changes_of
 from ctxjev_core._understand.parts import Part
-from ctxjev_core.errors import CtxjevError, StorageError
 from ctxjev_core.evaluation.facts import facts_in
-from ctxjev_core.transcripts import Transcript, load_transcript
-from ctxjev_core.transcripts.sessions import LOG_SUFFIXES
 
 MIN_HISTORY_TOKENS = 20_000
 HORIZON_CALLS = 40
 _MIN_FACTS = 3
-_LOG_SUFFIXES = (*LOG_SUFFIXES, ".json", ".traj")
 
 
 @dataclass(frozen=True)
@@ -34,41 +28,6 @@ class Case:
     """The texts that those calls replaced, where the history showed them whole."""
 
 
-def logs_under(paths: Iterable[Path]) -> list[Path]:
-    found: list[Path] = []
-    for path in paths:
-        if not path.exists():
-            raise StorageError(f"cannot read {path}: No such file or directory")
-        inside = (file for file in sorted(path.rglob("*")) if file.name.endswith(_LOG_SUFFIXES))
-        found += filter(Path.is_file, inside) if path.is_dir() else [path]
-    return list(dict.fromkeys(found))
-
-
-def distinct_runs(
-    logs: Iterable[Path], skipped: dict[Path, str] | None = None
-) -> Iterator[tuple[Path, History]]:
-    """Each stretch between a host's compactions, since the agent never saw two at once.
-
-    A run that a fork repeats counts once, and one that ctxjev has cut not at all. `skipped`
-    collects the unreadable logs.
-    """
-    seen: set[tuple[str, str]] = set()
-    for log in logs:
-        try:
-            transcript: Transcript | None = load_transcript(log)
-            while transcript:
-                run = _formats.read(transcript.messages)
-                opening = next(((call.call_id, call.output) for call in run.calls), None)
-                if opening and opening not in seen and not transcript.is_copy:
-                    seen.add(opening)
-                    yield log, run
-                transcript = transcript.before_compaction()
-        except CtxjevError as error:
-            if skipped is None:
-                raise
-            skipped[log] = str(error)
-
-
 def texts_of(step: Step) -> list[str]:
     """What was typed, then what came back."""
     if isinstance(step, Call):
@@ -76,56 +35,88 @@ def texts_of(step: Step) -> list[str]:
     return [step.text]
 
 
+def _unnumbered(text: str) -> str:
+    return Part("", text, 0, origin="file").text
+
+
 def shown_in(history: History) -> str:
     """All the text of a history, with file views as the files have them."""
-    texts = (text for step in history.steps for text in texts_of(step))
-    return "\n".join(Part("", text, 0, origin="file").text for text in texts)
+    return "\n".join(_unnumbered(text) for step in history.steps for text in texts_of(step))
 
 
-def cases_of(run: History, cuts: Sequence[float]) -> Iterator[Case]:
+def cases_of(
+    run: History, cuts: Sequence[float], min_tokens: int = MIN_HISTORY_TOKENS
+) -> Iterator[Case]:
     """`cuts` are shares of the run's tool rounds."""
     ends = {call.round: call for call in sorted(run.calls, key=lambda call: call.result_message)}
     rounds = sorted(number for number, call in ends.items() if call.result_message >= 0)
-    facts = lru_cache(maxsize=None)(facts_in)
+    hindsight = Hindsight(run)
     for last in sorted({rounds[int(len(rounds) * share)] for share in cuts} if rounds else ()):
         end = ends[last].result_message + 1
-        if sum(run.message_tokens[:end]) < MIN_HISTORY_TOKENS:
-            continue
-        older: set[str] = set()
-        lasting: set[str] = set()
-        for step in run.steps:
-            if step.message < end:
-                holder = older if isinstance(step, Call) and step.round < last else lasting
-                holder.update(*map(facts, texts_of(step)))
-        ahead = [step for step in run.steps if step.message >= end]
-        needed, replaced = _needs(ahead, older - lasting, facts)
-        if len(needed) >= _MIN_FACTS:
-            shown = (
-                shown_in(_formats.read(run.messages[:end], count_tokens=len)) if replaced else ""
-            )
-            edits = frozenset(text for text in replaced if text in shown)
-            yield Case(run.messages[:end], frozenset(needed), edits)
+        if sum(run.message_tokens[:end]) >= min_tokens and (case := hindsight.case(last, end)):
+            yield case
 
 
-def _needs(
-    ahead: list[Step], unseen: set[str], facts: Callable[[str], frozenset[str]]
-) -> tuple[set[str], set[str]]:
-    needed: set[str] = set()
-    replaced: set[str] = set()
-    results: list[str] = []
-    calls, current = 0, -1
-    for step in ahead:
-        if step.round != current:  # calls made together cannot have seen each other's results
-            unseen.difference_update(*map(facts, results))
-            results, current = [], step.round
-        typed, *returned = texts_of(step)
-        if isinstance(step, Call):
-            needed |= facts(typed) & unseen
-            changes = changes_of(step.arguments, activity_of(step.name, step.arguments))
-            olds = (change.old for change in changes if change.old)
-            replaced.update(old for old in olds if any(" " in f for f in facts(old) & unseen))
-            if (calls := calls + 1) == HORIZON_CALLS:
-                break
-        unseen -= facts(typed)
-        results += returned
-    return needed, replaced
+class Hindsight:
+    """The cases of one run. They are asked for in order, so that each step is read once."""
+
+    def __init__(self, run: History) -> None:
+        self._run, self._passed = run, 0
+        self._facts, self._unnumbered = cache(facts_in), cache(_unnumbered)
+        self._said: set[str] = set()
+        self._older: set[str] = set()
+        self._latest: list[Call] = []
+
+    def case(self, last_round: int, end: int) -> Case | None:
+        """The case for a cut before message `end`, unless too little was needed after it."""
+        self._advance(last_round, end)
+        needed, replaced = self._needs()
+        if len(needed) < _MIN_FACTS:
+            return None
+        edits = frozenset(filter(self._was_shown, replaced))
+        return Case(self._run.messages[:end], frozenset(needed), edits)
+
+    def _facts_of(self, steps: Sequence[Step]) -> set[str]:
+        return set().union(*(self._facts(text) for step in steps for text in texts_of(step)))
+
+    def _advance(self, last_round: int, end: int) -> None:
+        steps = self._run.steps
+        while self._passed < len(steps) and (step := steps[self._passed]).message < end:
+            if isinstance(step, Call):
+                self._latest.append(step)
+            else:
+                self._said |= self._facts(step.text)
+            self._passed += 1
+        self._older |= self._facts_of([call for call in self._latest if call.round < last_round])
+        self._latest = [call for call in self._latest if call.round >= last_round]
+
+    def _needs(self) -> tuple[set[str], set[str]]:
+        """The facts that the next calls needed, and the texts holding one that they replaced."""
+        given = self._facts_of(self._latest)
+
+        def unseen(text: str) -> frozenset[str]:
+            return (self._facts(text) & self._older) - self._said - given
+
+        needed: set[str] = set()
+        replaced: set[str] = set()
+        results: list[str] = []
+        calls, current, steps = 0, -1, self._run.steps
+        for step in map(steps.__getitem__, range(self._passed, len(steps))):
+            if step.round != current:  # calls made together cannot have seen each other's results
+                given.update(*map(self._facts, results))
+                results, current = [], step.round
+            typed, *returned = texts_of(step)
+            if isinstance(step, Call):
+                needed |= unseen(typed)
+                changes = changes_of(step.arguments, activity_of(step.name, step.arguments))
+                olds = (change.old for change in changes if change.old)
+                replaced.update(old for old in olds if any(" " in fact for fact in unseen(old)))
+                if (calls := calls + 1) == HORIZON_CALLS:
+                    break
+            given |= self._facts(typed)
+            results += returned
+        return needed, replaced
+
+    def _was_shown(self, old: str) -> bool:
+        past = map(self._run.steps.__getitem__, reversed(range(self._passed)))
+        return any(old in self._unnumbered(text) for step in past for text in texts_of(step))

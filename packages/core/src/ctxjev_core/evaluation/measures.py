@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ctxjev_core._history.steps import Call, History
 from ctxjev_core._understand.activity import activity_of
@@ -16,12 +18,15 @@ from ctxjev_core.evaluation.cases import Case, shown_in
 _ENDING = re.compile(r"\b(?:ok|pass(?:ed)?|fail(?:ed)?|errors?|built|code -?[0-9]+)\b", re.I)
 _ENDING_LINES = 3
 _RESAMPLES = 1000
+_ENOUGH_FOLDERS = 5
+
+T = TypeVar("T")
 
 
 class Kept(NamedTuple):
     """Shares from 0 to 1; `None` where a case has nothing of the kind to keep."""
 
-    facts: float
+    facts: float | None
     edits: float | None
     verdicts: float | None
 
@@ -38,11 +43,12 @@ class Estimate:
 
 def kept(case: Case, older: list[Call], after: History) -> Kept:
     shown = shown_in(after)
-    return Kept(
-        fmean(fact in shown for fact in case.facts),
-        fmean(old in shown for old in case.edits) if case.edits else None,
-        _verdict_kept(older, after),
-    )
+    facts, edits = share_in(shown, case.facts), share_in(shown, case.edits)
+    return Kept(facts, edits, _verdict_kept(older, after))
+
+
+def share_in(shown: str, needed: Collection[str]) -> float | None:
+    return fmean(text in shown for text in needed) if needed else None
 
 
 def _verdict_kept(older: list[Call], after: History) -> bool | None:
@@ -54,6 +60,15 @@ def _verdict_kept(older: list[Call], after: History) -> bool | None:
                 output = next((c.output for c in after.calls if c.call_id == call.call_id), "")
                 return all(line in output for line in lines[-_ENDING_LINES:])
     return None
+
+
+def grouped(results: Sequence[tuple[Path, T]]) -> list[list[T]]:
+    """By the folder of each one's log, or by the log itself where there are few folders."""
+    by_folder = len({log.parent for log, _ in results}) >= _ENOUGH_FOLDERS
+    groups: dict[Path, list[T]] = defaultdict(list)
+    for log, result in results:
+        groups[log.parent if by_folder else log].append(result)
+    return list(groups.values())
 
 
 def estimate(groups: Iterable[Iterable[float | None]]) -> Estimate | None:

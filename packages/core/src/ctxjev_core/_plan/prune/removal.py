@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, Union
@@ -18,6 +19,7 @@ from ctxjev_core.errors import ScorerError
 Summarize = Union[Literal["excerpt"], Callable[[str], Any]]
 
 _SHORTENED = "[shortened by ctxjev from ~"
+_NOTE = re.compile(r"\[ctxjev: removed [0-9,]+ earlier entr.*\]")
 
 
 class Removal:
@@ -118,3 +120,8 @@ def _text_of(step: Step) -> str:
 def _call_tokens(step: Step) -> int:
     """The part of an entry that shortening leaves alone."""
     return step.argument_tokens if isinstance(step, Call) else 0
+
+
+def ends_in_note(text: str) -> bool:
+    """Whether the last line is a `Removal`'s note."""
+    return bool(_NOTE.fullmatch(text, text.rfind("\n") + 1))
