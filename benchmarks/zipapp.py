@@ -1,6 +1,7 @@
-"""How long the plugin's engine takes, as a whole process: python -m benchmarks.zipapp
+"""How long the plugin's engine takes, as a whole process: python -m benchmarks.zipapp [CHECKOUT]
 
 The history is an agent reading, searching and editing the modules of Python's standard library.
+Given a checkout of another release, its engine takes turns with this one.
 """
 
 import json
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.saved import machine, save
-from benchmarks.speed_timing import timed_process
+from benchmarks.speed_timing import Sample, timed_process
 from ctxjev_core import estimate_tokens
 from scripts import build_zipapp
 from tests.plugin import oldest_python
@@ -24,6 +25,7 @@ from tests.plugin.events import compaction, exchange, user
 HISTORY_TOKENS = 150_000
 LIMIT_SECONDS = 0.5
 RUNS = 15
+LAUNCHER = "plugins/claude-code/engine/launch.sh"
 
 Message = dict[str, Any]
 
@@ -52,24 +54,36 @@ def history() -> tuple[list[Message], int]:
     return messages, tokens
 
 
-def measure(python: Path, launcher: Path, event: bytes) -> dict[str, Any]:
+def compaction_by(python: Path, launcher: Path, event: bytes) -> Sample:
     """Each run has a new state folder, so that it pays for writing every cut."""
-    wall, cpu = [], []
-    for _ in range(RUNS):
-        with tempfile.TemporaryDirectory() as home:
-            env = {"PATH": os.defpath, "HOME": home, "CTXJEV_PYTHON": str(python)}
-            sample, answer = timed_process(["sh", launcher, "compact"], env, event)
-        wall.append(sample.seconds)
-        cpu.append(sample.cpu_seconds)
-        if not answer:
-            sys.exit("The engine left this history to the summary, so there is nothing to time.")
-    version = subprocess.check_output([python, "--version"], text=True).split()[1]
-    return {
-        "python": version,
+    with tempfile.TemporaryDirectory() as home:
+        env = {"PATH": os.defpath, "HOME": home, "CTXJEV_PYTHON": str(python)}
+        sample, answer = timed_process(["sh", launcher, "compact"], env, event)
+    if b'"rows"' not in answer:
+        sys.exit("The engine left this history to the summary, so there is nothing to time.")
+    return sample
+
+
+def measure(python: Path, launchers: list[Path], event: bytes) -> dict[str, Any]:
+    """The first run also compiles the sources, as the first after an install does."""
+    first = compaction_by(python, launchers[0], event)
+    turns = [[compaction_by(python, each, event) for each in launchers] for _ in range(RUNS)]
+    (wall, cpu, _), *others = (zip(*samples, strict=True) for samples in zip(*turns, strict=True))
+    found = {
+        "python": subprocess.check_output([python, "--version"], text=True).split()[1],
+        "firstSeconds": round(first.seconds, 3),
         "medianSeconds": round(statistics.median(wall), 3),
         "slowestSeconds": round(max(wall), 3),
         "medianCpuSeconds": round(statistics.median(cpu), 3),
     }
+    for other_wall, other_cpu, _ in others:
+        found["timesOtherRelease"] = round(
+            statistics.median(wall) / statistics.median(other_wall), 2
+        )
+        found["cpuTimesOtherRelease"] = round(
+            statistics.median(cpu) / statistics.median(other_cpu), 2
+        )
+    return found
 
 
 def main() -> None:
@@ -77,9 +91,9 @@ def main() -> None:
     event = json.dumps(compaction(messages)).encode()
     with tempfile.TemporaryDirectory() as root:
         build_zipapp.write(Path(root))
-        launcher = Path(root, "plugins/claude-code/engine/launch.sh")
+        launchers = [Path(folder, LAUNCHER).resolve() for folder in (root, *sys.argv[1:2])]
         pythons = [oldest_python.find_or_fetch(), Path(sys.executable)]
-        runs = [measure(python, launcher, event) for python in pythons]
+        runs = [measure(python, launchers, event) for python in pythons]
     results = {
         "historyTokens": tokens,
         "toolCalls": len(messages) // 2,

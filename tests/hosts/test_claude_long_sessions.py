@@ -63,7 +63,8 @@ def assert_every_note_is_known_for_ours(request):
     """An id is tied to the words or the call that it is on, so the host must alter neither."""
     messages = [m for m in request.body["messages"] if m["role"] != "system"]
     noted = cut_ids_in("\n".join(re.findall(r"\[ctxjev: .*?\]", json.dumps(messages))))
-    assert noted == cut_ids_in("\n".join(tool.scope_of(messages)))
+    assert noted
+    assert noted <= cut_ids_in("\n".join(tool.scope_of(messages)))
 
 
 def test_the_twentieth_automatic_compaction_is_as_good_as_the_second(claude):

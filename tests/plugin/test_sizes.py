@@ -132,9 +132,7 @@ def test_the_status_gives_each_compaction_the_total_and_what_was_cut(compact, st
     second, _ = compact(messages + reading(range(20, 40)), trigger="auto")
     shown = status()
     saved = sum(each["tokens_before"] - each["tokens_after"] for each in (first, second))
-    number, cut_id = re.search(
-        r"Cut .* tokens of Read\(.*_(\d+)\.py\): .*id (c\d+)", shown
-    ).groups()
+    cut_id, number = re.search(r"Cut .*id (c\d+)\) of Read\(.*_(\d+)\.py\)", shown).groups()
 
     assert f"This session: 2 compactions, in which ctxjev saved about {saved:,} tokens." in shown
     assert re.search(rf"2\. automatic, .*: {second['tokens_before']:,} to ", shown)

@@ -71,6 +71,26 @@ def test_concurrent_sessions_compact_from_the_zip_into_one_state_folder(
     assert len(list(home.glob(".claude/ctxjev/sessions/*/run.json"))) == 4
 
 
+def test_cached_bytecode_is_used_only_while_it_is_whole_and_its_source_unchanged(
+    launch, tools, python, root
+):
+    (tools / "python3").symlink_to(python)
+    request = json.dumps({"session_id": "s", "command_name": "ctxjev:status"})
+    first, cache = launch("command", request).stdout, (root / ZIPAPP).with_name("__pycache__")
+    [cached] = cache.glob("ctxjev_plugin.commands.*")
+    written = cached.stat().st_mtime_ns
+
+    assert launch("command", request).stdout == first
+    assert cached.stat().st_mtime_ns == written
+    cached.write_bytes(cached.read_bytes().replace(b"No compaction", b"No complaints"))
+    assert launch("command", request).stdout == first
+    (root / ZIPAPP).write_bytes((root / ZIPAPP).read_bytes().replace(b"Scorer: ", b"Ranker: "))
+    assert "Ranker: " in launch("command", request).stdout
+    shutil.rmtree(cache)
+    cache.write_text("in the way")
+    assert "Ranker: " in launch("command", request).stdout
+
+
 def test_an_interpreter_that_does_not_work_is_passed_over(launch, tools, python):
     (tools / "python3").write_text("#!/bin/sh\necho 'Install me from the store'; exit 49\n")
     (tools / "python3").chmod(0o755)

@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from ctxjev_core import CompactResult, Decision
 from ctxjev_plugin.blocks import blocks_of, text_of
 from ctxjev_plugin.state import Run
-from ctxjev_plugin.terminal import counted, one_line
+from ctxjev_plugin.terminal import counted
 
 _LISTED_CALLS = 5
-_SUBJECT_CHARS = 70
 
 
 def describe_result(run: Run, result: CompactResult, *, was_steered: bool) -> None:
@@ -53,8 +52,7 @@ def _cut_calls(calls: list[Decision]) -> Iterator[str]:
         lost = d.tokens_before - d.tokens_after
         share = f"{lost:,} of {d.tokens_before:,}" if d.tokens_after else f"all {lost:,}"
         where = f"; id {d.cut_ids[0]}" if d.cut_ids else ""
-        subject = one_line(d.subject, _SUBJECT_CHARS)
-        yield f"{share} tokens of {d.tool_name}({subject}): {d.reason}{where}"
+        yield f"{share} tokens ({d.reason}{where}) of {d.tool_name}({d.subject})"
     if rest := cut[_LISTED_CALLS:]:
         lost = sum(d.tokens_before - d.tokens_after for d in rest)
         yield f"{lost:,} tokens of {counted(len(rest), 'other call')}"
