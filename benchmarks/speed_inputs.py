@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ctxjev_core import _formats
 from ctxjev_core._formats.anthropic import Anthropic
+from ctxjev_core._formats.table import detect
 from ctxjev_core._history.steps import History
 from ctxjev_core.evaluation.runs import distinct_runs, logs_under
 from ctxjev_core.transcripts import Transcript, json_bytes, load_transcript
@@ -53,8 +54,8 @@ def text_of(messages: list[Json]) -> str:
         texts.append(text)
         return 0
 
-    found = _formats.detect(messages)
-    found.read(History(found, messages, note, strips_thinking=False))
+    found = detect(messages)
+    found.read(History(found.name, messages, note, strips_thinking=False))
     return "\n".join(texts)
 
 
