@@ -56,12 +56,12 @@ _ASKED, _SAID, _COPY, _MATCHES = map(BLOCK_FEATURES.index, ("asked", "said", "co
 _MATCH = 8.0
 _NOTABLE = 1e12
 _SHELL_NOTABLE = 0.1
-_LEAST_ROOM = 4000
 _OPENING_CHARS = 1500
 _FEW_INFORMING = 4.0
 _NAMES_IN_CONTEXT = 200
 _CALL_TOKENS = 30
-_SHORTLIST_SIZE = 4.0
+# How much text is looked at closely: in rooms, and at least in tokens. More gains next to nothing.
+_SURVEY_ROOMS, _LEAST_SURVEY = 1.5, 40_000
 
 
 class Reuse(Scorer):
@@ -75,7 +75,7 @@ class Reuse(Scorer):
         steering = request.goal.replace(default_goal(request.history), "").strip()
         sources = list(sources_of(request, focus))
         if not steering:  # a goal of the caller's can point anywhere
-            sources = shortlist(sources, weights, max(request.room, _LEAST_ROOM) * _SHORTLIST_SIZE)
+            sources = shortlist(sources, weights, max(request.room * _SURVEY_ROOMS, _LEAST_SURVEY))
         features = Features(sources, focus)
         fitted = _trust_in_the_fit(sources)
         values = _values(features, weights, steering, fitted)

@@ -11,6 +11,7 @@ _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".markdown")
 _HEADING = re.compile(r"\n[ \t]*(#{2,6}) \S.*|\n(#) \S.*")
 _SUBHEADING = re.compile(r"\n[ \t]*(#{2,6}) \S.*")
 _HTML_HEADING = re.compile(r"<(?:h([1-6])|title)\b[^<>]{0,300}>.{0,300}?</(?:h[1-6]|title)>")
+_UNDERLINE = re.compile(r"\n(?:===|---)")
 _UNDERLINED = re.compile(r"\n\w.{0,100}\n(?:={3,}|-{3,})(?=\r?\n)")
 _WIKI_HEADING = re.compile(r"\n(={2,6}) ?\w[^=\n]{0,100}\1\r?(?=\n)")
 _BOLD_LINE = re.compile(r"\n\*\*[^*\n]{1,100}\*\*:?\r?(?=\n)")
@@ -21,10 +22,9 @@ _CITATION = re.compile(
     r"\n(?:\[?[0-9]{1,3}[.)\]] .{0,200}(?:\n[ \t]{0,9})?https?://.*"
     r"|\[[^\[\]\n]{1,200}\]\(https?://\S{1,300}\)\r?(?=\n)|(?:Source|Document|File): \S.*)"
 )
-# A result's own lines, or what a shell prints between the outputs of several files or commands.
-_SOURCE = re.compile(
-    rf"(?:{_SOURCE_LINE}){{1,3}}|\n(?:==> .* <==|(?:={{3,}}|-{{3}}) \S.* [=-]{{3,}})"
-)
+_SOURCE = re.compile(rf"{_SOURCE_LINE}(?:{_SOURCE_LINE}){{0,2}}")
+# What a shell prints between the outputs of several files or commands.
+_DIVIDER = re.compile(r"\n(?:==> .* <==|(?:={3,}|-{3}) \S.* [=-]{3,})")
 _HTML_BLOCK = re.compile(r"<(?:p|li|tr|div|section|article)\b")
 _HTML_NOISE = re.compile(r"<(script|style|svg)\b.*?(?:</\1>|\Z)", re.DOTALL)
 
@@ -34,14 +34,15 @@ def split(source: Source) -> Iterator[Region]:
 
     A line with one # may be a comment, so it ends no deeper heading.
     """
-    headings = sorted(_headings(source))
+    is_web_page = source.origin in ("shell", "other") and "</" in source.text
+    headings = sorted(_headings(source, is_web_page))
     yield from _sections([each for each in headings if each[1] <= 1], len(source.text))
     yield from _sections([each for each in headings if each[1] != 1], len(source.text))
     if source.origin == "other" or (source.origin == "shell" and "://" in source.text):
         cited = [((f.start(), f.end() - 1), 1) for f in _CITATION.finditer(source.padded)]
         sources = [each for each in headings if each[1] == 0] if cited else []
         yield from _sections(sorted([*sources, *cited]), len(source.text))
-    if _is_web_page(source):
+    if is_web_page:
         text = source.text
         yield from (Region(*found.span(), noise=True) for found in _HTML_NOISE.finditer(text))
         yield from (Region(at.start(), at.start()) for at in _HTML_BLOCK.finditer(text))
@@ -57,26 +58,24 @@ def _sections(headings: list[tuple[Span, int]], end: int) -> Iterator[Region]:
     yield from (Region(heading[0], end, (heading,)) for heading, _ in holding)
 
 
-def _headings(source: Source) -> Iterator[tuple[Span, int]]:
+def _headings(source: Source, is_web_page: bool) -> Iterator[tuple[Span, int]]:
     text, padded = source.text, source.padded
     is_code = source.origin == "file" and not source.path.lower().endswith(_PROSE_SUFFIXES)
     if "# " in text:  # in code, a single # opens a comment
         is_markdown = not is_code and (source.origin != "shell" or "\n## " in padded)
         for found in (_HEADING if is_markdown else _SUBHEADING).finditer(padded):
             yield (found.start(), found.end() - 1), len(found[found.lastindex or 1])
-    if not is_code and ("\n===" in text or "\n---" in text):
+    if not is_code and _UNDERLINE.search(text):
         yield from (((f.start(), f.end() - 1), 1) for f in _UNDERLINED.finditer(padded))
     if not is_code and "\n**" in padded:
         yield from (((f.start(), f.end() - 1), _BOLD_LEVEL) for f in _BOLD_LINE.finditer(padded))
     if source.origin == "other" and "\n==" in padded:
         yield from (((f.start(), f.end() - 1), len(f[1])) for f in _WIKI_HEADING.finditer(padded))
-    if "://" in text or "== " in text or "=> " in text or " ---" in text:
-        for found in _SOURCE.finditer(padded):
-            if found[0].startswith(("\n==", "\n---")) or (not is_code and "://" in found[0]):
-                yield (found.start(), found.end() - 1), int("://" not in found[0])
-    if _is_web_page(source):
+    for found in _DIVIDER.finditer(padded):
+        yield (found.start(), found.end() - 1), int("://" not in found[0])
+    if not is_code and "://" in text:
+        yield from (
+            ((f.start(), f.end() - 1), 0) for f in _SOURCE.finditer(padded) if "://" in f[0]
+        )
+    if is_web_page:
         yield from ((f.span(), int(f[1] or 0)) for f in _HTML_HEADING.finditer(text))
-
-
-def _is_web_page(source: Source) -> bool:
-    return source.origin in ("shell", "other") and "</" in source.text
