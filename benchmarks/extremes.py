@@ -25,6 +25,8 @@ CTXJEV = Path(sys.executable).with_name("ctxjev")
 MEMORY_CAP = 1 << 30
 CALLS = 50_000
 LINE_BYTES = 10_000_000
+STRUCTURE_BYTES = 2_000_000
+STRUCTURES = ('{"a":[', '\\"', "## a\n", "```\n", "<a>\n", "| a |\n|---|\n", "@@ a\n-a\n", "<<E\n")
 COMMANDS = {"compact": [], "prune": ["--no-protect-last-turn"]}
 
 
@@ -77,6 +79,7 @@ ACCEPTED: dict[str, tuple[int, Callable[[int], bytes]]] = {
     "one line of JSON": (LINE_BYTES, minified),
     **{f"run of {unit!r}": (LINE_BYTES, repeated(unit)) for unit in ("a", " ", "\n", "=", "😀")},
     **{f"run of {unit!r}": (LINE_BYTES, repeated(unit)) for unit in ("sed -i '", "[ctxjev: ")},
+    **{f"run of {unit!r}": (STRUCTURE_BYTES, repeated(unit)) for unit in STRUCTURES},
 }
 ONE_LINE_ANSWERS: dict[str, Callable[[], bytes]] = {
     "over the size limit": lambda: b"[" + b" " * MAX_BYTES + b"]",

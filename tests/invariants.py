@@ -44,6 +44,8 @@ def lost_by(original, compacted, recall, *, bound_thinking=False):
     words = words_in(compacted)
     notes += (note for role, text in words if role == "user" for note in _TEXT_NOTE.findall(text))
     cuts, lists, texts = {}, [], set()
+    for printed in set(re.findall(r"c[0-9]{18}", str([call.output for call in before.values()]))):
+        notes = [note.replace(printed, "") for note in notes]
     try:
         _follow("\n".join(notes), recall, cuts, lists, texts)
     except RecallError as error:

@@ -18,6 +18,7 @@ from tests.histories import (
     edit,
     filler,
     lines,
+    png,
     read,
     session,
     write,
@@ -93,6 +94,16 @@ def test_a_trace_gives_the_tool_the_subject_the_outcome_and_an_id():
     assert '"order": "W17"' in result.recall(*cut_ids_in(trace))
 
 
+@pytest.mark.parametrize("keep", [0.1, 0.2, 0.3, 0.5, 0.8])
+def test_actions_are_told_where_every_result_is_a_screenshot(keep):
+    clicks = [Tool("click", {"on": f"button{n}"}, "Clicked.", image=png(900)) for n in range(12)]
+    messages = anthropic(["Book it.", *map(Reply, clicks), Reply("Done.")])
+
+    left = json.dumps(checked(messages, keep=keep, scorer="recency").messages)
+
+    assert all(f"button{n}" in left for n in range(12))
+
+
 def test_repeats_share_an_entry_over_several_passes():
     messages = anthropic(session(*[Reply(bash("./retry", lines("log")))] * 9))
     for keep in (0.5, 0.5, 0):
@@ -115,6 +126,17 @@ def test_no_subject_can_break_or_forge_a_trace(subject):
 
     output = "\n".join(call.output for call in calls_in(messages).values())
     assert re.search(r"send one.* \(returned\) · send two \(returned\)", output)
+
+
+def test_a_small_result_stays_whole_under_a_long_trace():
+    small = bash("git status", lines("a", 3))
+    turns = [Reply(write(f"src/module{n}.py", "a = 1")) for n in range(9)]
+    messages = anthropic(["Go.", *turns, Reply("Checking.", small), Reply("Done.")])
+
+    for _ in range(3):
+        messages = compact_messages(messages, target_tokens=0).messages
+
+        assert calls_in(messages)["call_9"].output.endswith(f"]\n{small.output}")
 
 
 def test_a_commit_is_told_by_its_message():

@@ -48,3 +48,28 @@ def continuing(apply, requests):
 def restarts(sent):
     """How many requests do not begin with the one before, byte for byte."""
     return sum(not json.dumps(b).startswith(json.dumps(a)[:-1]) for a, b in pairwise(sent))
+
+
+class InMemory:
+    """A `Store` that needs no syncs, and that fails for as long as it `is_down`."""
+
+    def __init__(self):
+        self.held, self.is_down = {}, False
+
+    def read(self, names):
+        if self.is_down:
+            raise OSError("the store is down")
+        return {name: self.held[name] for name in names if name in self.held}
+
+    def write(self, files, overwrite=True):
+        if self.is_down:
+            raise OSError("the store is down")
+        self.held |= {
+            name: data for name, data in files.items() if overwrite or name not in self.held
+        }
+
+    def files(self, prefix):
+        return [(name, len(data), 0.0) for name, data in self.held.items()]
+
+    def delete(self, names):
+        self.held = {name: data for name, data in self.held.items() if name not in names}

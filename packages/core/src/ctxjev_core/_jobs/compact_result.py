@@ -115,9 +115,16 @@ def result_of(
         usage=scores.usage,
         notices=(*before.notices, *_notices(brief, after.tokens), *scores.notices),
         _archive=archive,
-        _steps=before.steps,
+        _steps=_steps_told(brief, plan),
         _rendered=plan.rendered,
     )
+
+
+def _steps_told(brief: Brief, plan: Plan) -> list[Step]:
+    """A user's picture is an entry only where it was folded."""
+    history = brief.history
+    folded = [picture for picture in history.pictures if picture in plan.rendered.edits]
+    return sorted([*history.steps, *folded], key=lambda s: s.message) if folded else history.steps
 
 
 def _notices(brief: Brief, size: int) -> Iterator[str]:
@@ -140,7 +147,7 @@ def _decisions(brief: Brief, plan: Plan, scores: Scores) -> Iterator[Decision]:
     edits, cuts = plan.rendered.edits, plan.rendered.cuts
     relevance = dict(zip(brief.open_calls, scores.relevance))
     survivors = iter(plan.after.calls)
-    for step in brief.history.steps:
+    for step in _steps_told(brief, plan):
         edit = edits.get(step)
         action: Action = "keep" if step not in edits else "summarize" if edit else "drop"
         cut_ids = tuple(piece.id for piece in cuts.get(step, ()))
@@ -184,7 +191,7 @@ def _decisions(brief: Brief, plan: Plan, scores: Scores) -> Iterator[Decision]:
 
 
 def _text_reason(text: Text, action: Action, brief: Brief) -> str:
-    if action == "drop":
+    if action == "drop" or text in brief.folding.removed:
         return brief.folding.removed.get(text, NARRATION)
     if action == "keep":
         return "words stay"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from ctxjev_core._history.notes import OUTPUT, PREFIX, TEXT
-from ctxjev_core._history.steps import Call, Edits, Rewrite, Step
+from ctxjev_core._history.steps import Call, Edits, Picture, Rewrite, Step
 from ctxjev_core._support.text import as_text
 from ctxjev_core._understand.parts import Part
 
@@ -34,6 +34,8 @@ def _passages(
 ) -> Iterator[Passage]:
     edit = edits.get(step)
     fate: Fate = "cut" if step in edits else "kept"
+    if isinstance(step, Picture):
+        yield Passage("image", fate, step.image.media_type)
     name, text = (OUTPUT, step.output) if isinstance(step, Call) else (TEXT, step.text)
     arguments = step.arguments if isinstance(step, Call) else {}
     if not edit:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ctxjev_core._history.steps import History
 from ctxjev_core._jobs.compact import planned, scored
 from ctxjev_core._jobs.compact_result import CompactResult, result_of
+from ctxjev_core._loop.outbox import Outbox
 from ctxjev_core._loop.summary import Summarizer, summarizing
 from ctxjev_core._plan.compact.brief import Options, outline
 from ctxjev_core._score.scorer import Scorer
@@ -17,7 +18,7 @@ from ctxjev_core._score.table import scorer_for
 from ctxjev_core._support.waiting import Work
 from ctxjev_core._understand.facts import understand
 from ctxjev_core.archive import Archive
-from ctxjev_core.errors import CtxjevError, ScorerError
+from ctxjev_core.errors import CtxjevError
 
 log = logging.getLogger("ctxjev")
 
@@ -47,6 +48,7 @@ class Parties(NamedTuple):
 
     scorer: Scorer
     archive: Archive | None
+    outbox: Outbox
     summarize: Summarizer | None
     on_compaction: Callable[[Compaction], object] | None
 
@@ -74,6 +76,18 @@ def attempting(
     return made
 
 
+def attempting_unstored(
+    history: History, options: Options, parties: Parties, errors: list[str]
+) -> Work[Attempt]:
+    """While the archive is down, no word goes and no note promises recall."""
+    options = options._replace(recallable=False, fold=False)
+    made = yield from _attempting(
+        history, options, parties._replace(archive=None, summarize=None), errors
+    )
+    parties.outbox.hold(made.result.cuts.values())
+    return made
+
+
 def _attempting(
     history: History, options: Options, parties: Parties, errors: list[str]
 ) -> Work[Attempt]:
@@ -85,7 +99,7 @@ def _attempting(
         report_failure("summarize", error, errors)
     try:
         scores = yield from scored(brief, scorer)
-    except ScorerError as error:
+    except Exception as error:
         report_failure("the scorer", error, errors)
         scores = yield from scored(brief, scorer := scorer_for("reuse"))
     plan = planned(brief, scores)

@@ -12,6 +12,7 @@ from ctxjev_core._formats.thinking import Thinking, is_manual, model_named, stri
 from ctxjev_core._history.steps import History, Message, Replacements
 from ctxjev_core._loop.compaction import Compaction, Parties
 from ctxjev_core._loop.memo import Memo, Sent
+from ctxjev_core._loop.outbox import Outbox
 from ctxjev_core._loop.prefixes import Prefixes, as_dicts, opening_of
 from ctxjev_core._loop.replay import Replay
 from ctxjev_core._loop.summary import Summarizer
@@ -100,7 +101,9 @@ class Compactor:
         self.archive = None if archive is False else archive_for(archive)
         if self.archive:
             self.archive.check()
-        self._parties = Parties(chosen, self.archive, summarize, on_compaction)
+        self._parties = Parties(
+            chosen, self.archive, Outbox(memory_bytes), summarize, on_compaction
+        )
         self._sent: Memo[Sent] = Memo(memory_bytes // 2)
         self._seen: Memo[Prefixes] = Memo(memory_bytes // 2)
         self._count_preamble = lru_cache(_PREAMBLE_TEXTS)(count_tokens or estimate_tokens)

@@ -18,6 +18,7 @@ from ctxjev_core._loop.compaction import (
     Compaction,
     Parties,
     attempting,
+    attempting_unstored,
     log,
     report_failure,
 )
@@ -114,7 +115,7 @@ class Replay:
 
     def _step(self, state: Sent, end: int, options: Options) -> Work[Sent]:
         """Compacts the history as it stood at `end`, if that is worth it and the cuts are safe."""
-        earlier, errors = state.replacements, list[str]()
+        earlier, errors, is_forced = state.replacements, list[str](), options is not self._options
         history = self._read(replace_messages(self._prefixes.messages[:end], earlier), False)
         history.voids_all_thinking = end == state.void_until
         made = yield from attempting(history, options, self._parties, errors)
@@ -124,19 +125,17 @@ class Replay:
         try:
             if applied and self._parties.archive:
                 state = state._replace(void_until=self._void_until(state, end, history, made))
-                self._parties.archive.store(made.result.cuts.values())
+                self._parties.outbox.store(self._parties.archive, made.result.cuts.values())
         except StorageError as error:
             report_failure("the archive", error, errors)
-            # The failure may pass, so the first try changes nothing. Later ones promise no recall.
-            if applied := self._level(history.tokens) > 1 or options is not self._options:
-                unstored = options._replace(recallable=False, fold=False)
-                parties = self._parties._replace(archive=None)
-                made = yield from attempting(history, unstored, parties, errors)
+            # The failure may pass, so the first try changes nothing.
+            if applied := self._level(history.tokens) > 1 or is_forced:
+                made = yield from attempting_unstored(history, options, self._parties, errors)
         if applied:
             frozen = pickle.dumps(_composed(earlier, made.result.replacements, end))
             state = Sent(self._remember_sent(made.after), frozen, True, state.void_until)
-        forced = options is not self._options
-        state = self._memo.add(self._key(end), state._replace(is_checkpoint=True), replace=forced)
+        state = state._replace(is_checkpoint=True)
+        state = self._memo.add(self._key(end), state, replace=is_forced)
         yield from self._announce(made, applied, end, errors)
         return state
 
@@ -153,9 +152,8 @@ class Replay:
         key = self._prefixes.hashes[end].hex()[:32] + ids[0]
         if recorded := archive.record("unsent", key):
             return int(recorded)
-        if len(archive.texts(ids)) >= sum(
-            isinstance(c.content, str) for c in made.result.cuts.values()
-        ):
+        texts = [cut.id for cut in made.result.cuts.values() if isinstance(cut.content, str)]
+        if len(archive.texts(texts)) == len(texts):
             return state.void_until
         return int(archive.set_record("unsent", key, str(self._end)))
 

@@ -10,7 +10,8 @@ from ctxjev_core._understand.tools import tool_named
 
 RULE = re.compile(
     r"\b(?:never|always|do not|don['’]t|must(?:n['’]t)?|from now on|remember (?:to|that)"
-    r"|under no circumstances|not allowed|only ever|rule:)|不要|必须|必須|禁止|絶対|必ず",
+    r"|under no circumstances|not allowed|only ever|rule:|should(?:n['’]t| not)|avoid"
+    r"|only use|use only|going forward)|不要|必须|必須|禁止|絶対|必ず",
     re.IGNORECASE,
 )
 """The words in which users state rules."""

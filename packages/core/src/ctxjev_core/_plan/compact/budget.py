@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ctxjev_core._history.steps import Call, Edits, History, Replacements
 from ctxjev_core._plan.compact.brief import RECENT, Brief
-from ctxjev_core._plan.compact.candidate import Candidate
+from ctxjev_core._plan.compact.candidate import SMALL_RESULT_TOKENS, Candidate
 from ctxjev_core._plan.compact.fill import ByRank, ByValue, InEqualShares
 from ctxjev_core._plan.compact.render import Rendered, Renderer
 from ctxjev_core._plan.compact.rules import Rules, tie
@@ -60,7 +60,7 @@ def plan(brief: Brief, scores: Scores, write: Write) -> Plan:
     least = brief.options.min_reduction
     is_over = made.target is not None and made.after.tokens > made.target
     if is_over and not trigger and any(each.note for each in brief.facts.calls.values()):
-        least = max(least, _FLOOR_NOISE)
+        least = max(least, _FLOOR_NOISE, SMALL_RESULT_TOKENS / history.tokens)
     is_slight = history.tokens - made.after.tokens < max(history.tokens * least, 1)
     if is_slight and not history.voids_all_thinking:
         return unchanged(brief, "too little to gain")

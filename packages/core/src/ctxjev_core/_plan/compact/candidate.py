@@ -59,7 +59,11 @@ class Candidate:
 
     @property
     def is_small(self) -> bool:
-        return self.call.output_tokens <= SMALL_RESULT_TOKENS
+        """A result that an earlier pass left whole under a note, or only marked, is small still."""
+        facts, tokens = self.facts, self.call.output_tokens
+        if facts.note and (facts.note.stale or OUTPUT not in facts.cuts):
+            tokens = tokens * len(facts.body) // len(self.call.output)
+        return tokens <= SMALL_RESULT_TOKENS
 
     @cached_property
     def stub_cost(self) -> float:

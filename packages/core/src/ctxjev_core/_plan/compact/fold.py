@@ -83,7 +83,8 @@ def fold(
         folder.latest_instruction(spare - max(room, 0))
     made = folder.made
     made.holders = [text for text in folder.editable if text not in made.removed]
-    return made
+    # With no result or prompt to put a note on, nothing would lead to what went.
+    return made if made.holders or older else Folding()
 
 
 class _Folder:

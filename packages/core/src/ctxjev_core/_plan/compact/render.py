@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from math import inf
 
@@ -40,6 +41,8 @@ class Renderer:
         self._candidates = {candidate.call: candidate for candidate in selection.candidates}
         self._shown: dict[Candidate, Shown] = {}
         self._dropped: dict[Candidate, Dropped] = {}
+        self._has_images = any(call.images for call in self._candidates)
+        self._imageless: set[Candidate] = set()
 
     def draft(self) -> Rendered:
         for candidate in self._selection.touched:
@@ -48,6 +51,7 @@ class Renderer:
         made, placing = Rendered(), Placing()
         staying: dict[Call, Shown] = {}
         noted = {text: self._noted(text, made) for text in self._editable_texts()}
+        self._imageless = self._needed_as_carriers() if self._has_images else set()
         for step in self._brief.history.steps:
             if isinstance(step, Text):
                 self._place_text(step, noted, made, placing)
@@ -60,6 +64,26 @@ class Renderer:
         self._archive_thinking(made, staying, placing.elsewhere)
         self._tell(placing, staying, noted, made)
         return made
+
+    def _needed_as_carriers(self) -> set[Candidate]:
+        """The whole calls that give up their images, because nothing else could take a note."""
+        turns: dict[int, list[Candidate]] = defaultdict(list)
+        for candidate in self._selection.candidates:
+            turns[self._brief.facts.turns[candidate.call]].append(candidate)
+        groups = [
+            calls
+            for calls in turns.values()
+            if any(each.state == "dropped" and each.trace_cost for each in calls)
+        ]
+        everything = self._selection.candidates
+        if not groups and any(each.state == "dropped" for each in everything):
+            groups = [everything]
+        staying = ([c for c in g if c.state != "dropped" and not c.is_untouchable] for g in groups)
+        return {
+            calls[0]
+            for calls in staying
+            if calls and all(each.state == "whole" and each.call.images for each in calls)
+        }
 
     def _editable_texts(self) -> list[Text]:
         folding = self._brief.folding
@@ -89,8 +113,10 @@ class Renderer:
             made.edits[text] = None
             own = split_text(text.text) if text.role == "user" else Noted(text.text)
             gone = Gone([conversation_row(TEXT, own.whole)] if own.whole else [])
-            if not folding.summary or text.role != "assistant":  # else it is in the summary's cut
-                gone.texts[text], gone.answers = own.words, folding.removed.get(text) == OLD_TURN
+            gone.answers = folding.removed.get(text) == OLD_TURN
+            # Narration is in the summary's cut, while a note on an answer needs a list to name.
+            if gone.answers or not folding.summary or text.role != "assistant":
+                gone.texts[text] = own.words
             placing.gone(gone, (own.trace,) if own.trace else ())
         elif text in self._brief.facts.prompts:
             trace = noted[text].trace if text in noted else None
@@ -115,7 +141,8 @@ class Renderer:
             return
         if candidate not in self._shown:
             self._shown[candidate] = shorten.shown(candidate)
-        shown = self._shown[candidate]
+        is_imageless = candidate in self._imageless
+        shown = shorten.without_images(facts) if is_imageless else self._shown[candidate]
         # Any change to a result takes its images out.
         if candidate.is_untouchable or (call.images and shown.excerpts is None):
             placing.stays()

@@ -38,6 +38,12 @@ def as_it_is(facts: CallFacts) -> Shown:
     return Shown(facts.note or Note(""), facts.body)
 
 
+def without_images(facts: CallFacts) -> Shown:
+    cuts = _cuts(facts, [], owner_of(facts.call))
+    note = Note(facts.told_outcome, cuts=tuple((name, piece.id) for name, piece in cuts.items()))
+    return Shown(note, facts.body, None, tuple(cuts.values()), {})
+
+
 def shown(candidate: Candidate) -> Shown:
     facts, call = candidate.facts, candidate.call
     if candidate.state == "whole":

@@ -23,6 +23,7 @@ _QUOTE = re.compile("[\"']")
 
 class Brackets:
     def __init__(self, text: str) -> None:
+        self._given = text
         self.text = _GAP_LINE.sub(lambda gap: " " * len(gap[0]), text) if "[…" in text else text
         self.ends: dict[int, int] = {}
         """Where each bracket closes."""
@@ -52,9 +53,11 @@ class Brackets:
         at = first = _end_of(_SPACE, text, start + 1)
         while (at := _end_of(_TO_COMMA, text, at)) < end:
             if text[at] == ",":
-                has_space = text.startswith(" ", at + 1) and not text.startswith("  ", at + 1)
-                members.append((first, at + 1 + has_space))
-                at = first = _end_of(_SPACE, text, at + 1)
+                following = _end_of(_SPACE, text, at + 1)
+                # The space up to the next one comes too, or it would be a piece of its own.
+                line_end = self._given.find("\n", at, following)
+                members.append((first, following if line_end < 0 else line_end))
+                at = first = following
             else:
                 at = self.ends.get(at, at + 1)
         if first < end:

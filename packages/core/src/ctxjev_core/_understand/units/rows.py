@@ -27,6 +27,7 @@ _SAMPLE_LINES = 200
 _ALIKE_SHARE = 0.8
 _LEAST_LISTED = 8
 _INTRODUCTION_LINES = 3
+_MOST_PIECES = 20
 _LONGEST_NEEDED = 400
 
 _Cells = Callable[[str], list[str]]
@@ -152,12 +153,11 @@ def _regions(text: str, table: _Table, lines: list[str], spans: list[Span]) -> I
 
 def _counted(rows: list[int], lines: list[str], spans: list[Span]) -> Iterator[Region]:
     """Each run of rows. A line after a gap with no count may be the end of the row before it."""
-    first = opening = rows[0]
+    first, pieces = rows[0], 0
     for above, row in zip(rows, [*rows[1:], 0]):
         if row != above + 1:
             yield Region(spans[first][0], spans[above][1], counts="rows")
             first = row
-        if row and lines[row - 1] == gap():
-            yield Region(*spans[row], ((spans[opening][0], spans[opening][0] + 1),))
-        else:
-            opening = row
+        pieces = (pieces + 1) % _MOST_PIECES if row and lines[row - 1] == gap() else 0
+        if pieces:
+            yield Region(*spans[row], ((spans[above][0], spans[above][0] + 1),))
