@@ -162,6 +162,25 @@ def test_old_words_and_pictures_fold_and_what_was_hidden_beside_them_is_not_lost
     assert_every_note_is_known_for_ours(live)
 
 
+def test_a_paste_in_the_first_prompt_folds_and_the_project_is_still_described(claude):
+    claude.write("CLAUDE.md", "PROJECT RULES")
+    with claude.session() as session:
+        session.say(f"{RULE}\n{server_log(2000)}")
+        for number in range(4):
+            explore(claude, session, [number], f"Look at part {number}.")
+    claude.env |= SMALL_WINDOW
+    with claude.session("--resume", session.id) as session:
+        session.say("/compact")
+        after = session.next_request()
+
+    assert not claude.api.summaries
+    assert RULE in after
+    assert after.count(" took ") < 500
+    assert "PROJECT RULES" in after
+    assert after.count("Primary working directory") == 1
+    assert_every_note_is_known_for_ours(after)
+
+
 def test_a_hook_that_adds_to_every_result_leaves_them_open_to_cutting(claude):
     added = {"hookEventName": "PostToolUse", "additionalContext": "HOOK CONTEXT"}
     hook = {"type": "command", "command": f"echo '{json.dumps({'hookSpecificOutput': added})}'"}

@@ -66,15 +66,15 @@ def _recorded(event: Event, run: Run) -> Json:
 def _replace(event: Event, run: Run) -> Json:
     conversation = Conversation(event.request["api"], event.request["rows"])
     history, previous = conversation.history, event.last_run()
-    if run.trigger != "auto" and _after_last_command(history) == len(history):
-        return _NOTHING_NEW
     if run.trigger == "auto" and previous:
         run.came_at_once = previous.last_call in _call_ids(history[-2 * _REFILL_ROUNDS :])
         if run.came_at_once and previous.came_at_once:
             run.reason = f"the context filled again within {_REFILL_ROUNDS} rounds, twice"
             return {}
     trial = _Trial(event, run, conversation)
-    if not (result := trial.first_good_result()):
+    if trial.is_roomy and _after_last_command(history) == len(history):
+        return _NOTHING_NEW
+    if not (result := trial.first_good_result(previous.words_left if previous else 0)):
         return _NOTHING_NEW if trial.can_wait else {}
     rows = plan_rows(conversation, result.messages)
     event.state.archive.store(result.cuts.values())
@@ -95,8 +95,7 @@ def _after_last_command(history: list[Json]) -> int:
     for index in reversed(range(len(history))):
         texts = blocks_of([history[index]], "text") if history[index]["role"] == "user" else []
         if any(_COMPACTED.match(text_of(text)) for text in texts):
-            is_followed = index == len(history) - 1 and not text_of(texts[-1]).startswith("<")
-            return index + (not is_followed)
+            return index + 1
     return 0
 
 
@@ -106,12 +105,11 @@ class _Trial:
     def __init__(self, event: Event, run: Run, conversation: Conversation) -> None:
         request, settings = event.request, event.settings
         self._event, self._run, self._history = event, run, conversation.history
+        # The host's figures are the main conversation's.
+        model = None if event.agent_id else request["context"].get("breakdown", {}).get("model")
         self._options: Json = {
             "pin": [*conversation.pinned(), *settings.pin],
-            # The host does not say which model a subagent runs on.
-            "model": None
-            if event.agent_id
-            else request["context"].get("breakdown", {}).get("model"),
+            "model": model,
             "count_tokens": cache(estimate_tokens),
         }
         self._makeup = makeup_of(self._history, keep_rounds=settings.keep_rounds, **self._options)
@@ -123,12 +121,12 @@ class _Trial:
         typed = _after_last_command(self._history) - 2 * settings.keep_rounds
         last_note = self._makeup.last_note
         self._compacted = max(last_note + 1, typed) if last_note >= 0 else 0
-        is_roomy = run.trigger != "auto" and not self.window.is_crowded_by(sum(sizes))
-        self.can_wait = is_roomy and self._compacted > 0
+        self.is_roomy = run.trigger != "auto" and not self.window.is_crowded_by(sum(sizes))
+        self.can_wait = self.is_roomy and self._compacted > 0
         """Whether doing nothing is better than a summary."""
         self._new_tokens = sum(sizes[self._compacted * self.can_wait :])
 
-    def first_good_result(self) -> CompactResult | None:
+    def first_good_result(self, words_left: int) -> CompactResult | None:
         settings, run = self._event.settings, self._run
         # What folds is out of reach for a model that cannot recall.
         fold = settings.fold and run.can_recall
@@ -139,6 +137,7 @@ class _Trial:
             keep=settings.keep,
             keep_rounds=1 if run.came_at_once else settings.keep_rounds,
             fold=fold,
+            words_left=words_left,
         ):
             result = self._tried(budget)
             if not run.reason:
@@ -159,6 +158,9 @@ class _Trial:
             **self._options,
         )
         run.notices += (notice for notice in scorer_notices(result) if notice not in run.notices)
+        if budget.fold:
+            after = makeup_of(result.messages, keep_rounds=budget.keep_rounds, **self._options)
+            run.words_left = after.words
         run.reason = self._shortfall(result)
         return result
 

@@ -18,9 +18,8 @@ def describe_result(run: Run, result: CompactResult, *, was_steered: bool) -> No
     texts = [d for d in result.decisions if d.role != "tool"]
     folded = [d for d in texts if d.action == "drop" or d.is_excerpt]
     removed = sum(d.action == "drop" for d in calls)
-    gone = [counted(removed, "call")] * bool(removed) + [counted(len(folded), "old text")] * bool(
-        folded
-    )
+    amounts = {"call": removed, "old text": len(folded)}
+    gone = [counted(count, noun) for noun, count in amounts.items() if count]
     sentences = [
         f"Compacted from about {run.tokens_before:,} to {run.tokens_after:,} tokens, no summary.",
         f"Tool results now in context: {_holdings(result, calls)}.",

@@ -15,6 +15,7 @@ _HIGHEST_FILL = 0.7
 _FULL = 0.66
 _LAST_RESORT = 0.55
 _FIRST_WORDS = 0.3
+_MOST_SPARED_WORDS = 0.2
 _LEAST_PASSAGES = 0.1
 # Folding leaves about this much to words for each token of passages.
 _WORDS_PER_PASSAGE = 0.375
@@ -72,12 +73,20 @@ class Budget(NamedTuple):
 
 
 def budgets(
-    makeup: Makeup, window: Window, compacted: int, *, keep: float, keep_rounds: int, fold: bool
+    makeup: Makeup,
+    window: Window,
+    compacted: int,
+    *,
+    keep: float,
+    keep_rounds: int,
+    fold: bool,
+    words_left: int,
 ) -> Iterator[Budget]:
     """The budgets to try, gentlest first. The first `compacted` messages have had their turn.
 
     Passages add up from one compaction to the next, by `keep` of what is new, until they take
     `keep` of the room. From then on, or once words have outgrown their share, old words fold.
+    Folding spares some whatever their share, so the `words_left` by the last one get room on top.
     """
     room, words, traffic = window.room, makeup.words, sum(makeup.traffic.values())
     old = sum(tokens for index, tokens in makeup.traffic.items() if index < compacted)
@@ -95,9 +104,10 @@ def budgets(
     if words_fit or not fold:
         yield Budget(False, keep_rounds, passages(words) / max(traffic, 1))
     if fold and not (compacted and words_fit):
+        allowed = max(few_words, min(words_left, _MOST_SPARED_WORDS * room))
         # Where the words did fit, they are why too little was saved.
-        words_left = min(words / 2 if words_fit else words, few_words)
-        share = (words_left + passages(words_left)) / max(words + traffic, 1)
+        staying = min(words / 2 if words_fit else words, allowed)
+        share = (staying + passages(staying)) / max(words + traffic, 1)
         yield Budget(True, keep_rounds, share)
 
 

@@ -51,6 +51,8 @@ class Run:
     time: float = field(default_factory=time.time)
     tokens_before: int = 0
     tokens_after: int = 0
+    words_left: int = 0
+    """The tokens of words that folding left, if it ran."""
     can_recall: bool = False
     """Whether the model has the recall tool."""
     came_at_once: bool = False
