@@ -1,5 +1,6 @@
 """The parts that come from running the `ctxjev` command."""
 
+import json
 import re
 import shlex
 import shutil
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 
 from ctxjev_cli.commands.table import COMMANDS
 from ctxjev_cli.main import cli
+from ctxjev_core import compact_messages
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 IN_PROSE = ("doctor", "prune", "sessions")
@@ -32,7 +34,25 @@ def output_of(command: str) -> str:
 
 
 def first_run() -> str:
-    return f"```console\n$ python3 run.py {FIRST_COMMAND}\n{output_of(FIRST_COMMAND)}\n```"
+    opening = "\n".join(output_of(FIRST_COMMAND).split("\n")[:2])
+    return f"```console\n$ python3 run.py {FIRST_COMMAND}\n{opening}\n...\n```"
+
+
+def before_and_after() -> str:
+    """The example's largest result: its note, and the shortest passage that holds a definition."""
+    result = compact_messages(json.loads((EXAMPLES / "session.json").read_bytes()), recallable=True)
+    largest = max(result.decisions, key=lambda decision: decision.tokens_before)
+    contents = (message["content"] for message in result.messages["messages"])
+    blocks = (block for content in contents if isinstance(content, list) for block in content)
+    shown = next(b["content"] for b in blocks if largest.cut_ids[0] in str(b.get("content")))
+    note, *passages = re.split(r"\n(?=\[… line )", shown)
+    sample = min((text for text in passages if " def " in text.split("\n")[1]), key=len).rstrip()
+    return (
+        f"In the [bundled example](examples/README.md), a file that the agent read goes from "
+        f"{largest.tokens_before:,} tokens to {largest.tokens_after:,}. "
+        f"What is left is a note and {len(passages)} passages, such as this one:\n\n"
+        f"```text\n{note}\n{sample}\n```"
+    )
 
 
 def reference() -> str:
@@ -43,4 +63,4 @@ def reference() -> str:
     return "\n\n".join(f"### `{name}`\n\n```text\n{text}\n```" for name, text in pairs)
 
 
-PARTS = {"first run": first_run, "help": reference}
+PARTS = {"before and after": before_and_after, "first run": first_run, "help": reference}
