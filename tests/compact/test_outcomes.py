@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.compact.excerpts import passes
+from tests.compact.excerpts import every_scorer, excerpts, passes
 from tests.histories import Tool, bash, lines
 
 LOG = lines("log", 40)
@@ -78,3 +78,52 @@ def test_a_call_that_failed_says_so_and_why(tool, reason):
 )
 def test_a_mention_of_an_error_is_no_failure(tool):
     assert not outputs(tool)[0].startswith("[ctxjev: failed")
+
+
+FRAMES = "".join(f'  File "step_{n}.py", line {n}, in run\n    step_{n}()\n' for n in range(30))
+TRACEBACK = f"Traceback (most recent call last):\n{FRAMES}ValueError: shapes not aligned"
+WRAPPED = json.dumps({"content": [{"text": f"Unknown tool\n{LOG}"}], "isError": True})
+
+
+@pytest.mark.parametrize(
+    ("output", "reason"),
+    [
+        (f"UserWarning: parsing dates\n{TRACEBACK}\n", "shapes not aligned"),
+        (f"content=[Text(text='{WRAPPED}')] isError=False", "isError"),
+    ],
+)
+def test_a_failure_with_no_flag_is_told_by_how_the_output_ends(output, reason):
+    *_, (left, _) = passes(Tool("run_python", {"code": "go()"}, output), keeps=(0,))
+
+    assert left.startswith("[ctxjev: failed") and reason in left
+
+
+@every_scorer
+def test_a_frame_comes_with_its_error(scorer):
+    logs = Tool("get_logs", {}, f"{LOG}\n{TRACEBACK}\n{LOG}")
+
+    for excerpt in excerpts(logs, request="Look at step_4.py", scorer=scorer):
+        assert "ValueError" in excerpt
+
+
+@pytest.mark.parametrize(
+    ("ending", "outcome"),
+    [("2 issues:\n* noctx: 2", "failed"), ("Com falha: 1", "returned"), ("0 issues.", "ok")],
+)
+def test_a_check_whose_exit_code_a_pipe_hides_is_ok_only_if_it_says_so(ending, outcome):
+    for output in outputs(bash("make lint | tail -50", f"{LOG}\n{ending}")):
+        assert output.startswith(f"[ctxjev: {outcome}")
+
+
+def test_an_error_that_a_passing_test_logged_comes_with_the_count():
+    run = bash("bun test", f"{LOG}\nerror: Item 3 failed\n{LOG}\n 1187 pass\n 0 fail\nRan all.")
+
+    *_, (left, _) = passes(run, bash("bun test", f"{LOG}\n 9 pass"), keeps=(0,))
+
+    assert "1187 pass\n 0 fail" in left
+
+
+def test_an_excerpt_of_a_commit_names_it():
+    commit = bash("git commit -am Mend", f"{LOG}\n[main 133a5cb] Mend\n{LOG}")
+
+    assert all("[main 133a5cb] Mend" in excerpt for excerpt in excerpts(commit))

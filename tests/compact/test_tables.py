@@ -10,9 +10,10 @@ from tests.compact.excerpts import (
     every_scorer,
     excerpts,
     nearest_above,
+    passes,
     seeds,
 )
-from tests.histories import Tool, bash, read
+from tests.histories import Tool, bash, lines, read
 
 ROW = r"row(\d{4})"
 
@@ -146,3 +147,13 @@ def test_a_list_says_how_many_of_its_rows_went(command, row, scorer):
 
     for excerpt in excerpts(tool, request="Where is row0100?", scorer=scorer):
         assert assert_gaps_count_rightly(excerpt, ROW, 200) == len(GAP.findall(excerpt))
+
+
+@every_scorer
+def test_a_few_rows_stay_or_go_together(scorer):
+    rows = [f"pod-{n}  {n}/2  CrashLoopBackOff  app={'shop,' * 50}" for n in range(4)]
+    listing = "\n".join(["NAME   READY  STATUS   LABELS", *rows, "", lines("event", 30)])
+
+    for keep in (0.3, 0.5, 0.7):
+        ((output, _),) = passes(Tool("get_pods", {}, listing), scorer=scorer, keeps=(keep,))
+        assert sum(row in output for row in rows) in (0, 4)

@@ -170,6 +170,35 @@ def test_the_handle_of_a_running_job_stays(name, output):
         assert "4711" in split(calls_in(messages)["call_0"].output)[1]
 
 
+def job_and_its_end():
+    started = "Chunk ID: a\nProcess running with session ID 7\nOutput:\n"
+    ended = "Chunk ID: b\nProcess exited with code 1\nOutput:\nlost connection"
+    return (
+        Tool("exec_command", {"cmd": "kubectl port-forward api 80"}, started),
+        Tool("write_stdin", {"session_id": 7, "chars": ""}, ended),
+    )
+
+
+def test_the_start_of_a_job_that_has_ended_says_so_through_later_passes():
+    start, end = job_and_its_end()
+    messages = anthropic(session(Reply("Forwarding.", start), Reply(end)))
+
+    for keep in (0.1, 0):
+        messages = compact_messages(messages, keep=keep).messages
+
+        assert calls_in(messages)["call_0"].output.startswith("[ctxjev: running, ended later")
+
+
+def test_the_trace_of_a_job_gives_how_it_ended():
+    assert "kubectl port-forward api 80 (failed)" in str(left_of(*job_and_its_end()))
+
+
+def test_a_command_s_steps_are_told_in_the_order_in_which_they_ran():
+    command = bash("rm a.lock && git branch -D old && git checkout -b old", lines("log"))
+
+    assert "Bash rm a.lock, git branch -D old, git checkout -b old (ok)" in str(left_of(command))
+
+
 def test_a_job_that_has_ended_can_go():
     started = bash("npm run dev", "Command running in background with ID: bq7x2k9")
 

@@ -25,7 +25,7 @@ from ctxjev_core._history.steps import Call, History, Step, Text
 PREFIX = "[ctxjev"
 OUTPUT, TEXT, LIST = "output", "text", "list"
 CHANGED, MAY_HAVE_CHANGED = "file changed later", "may be out of date"
-OLD_PAGE = "not the current page"
+OLD_PAGE, ENDED = "not the current page", "ended later"
 BEFORE, AFTER, ANSWERED = "before this", "after this", "answered up to here"
 SHORT_ARGUMENT_CHARS = 240
 """An argument up to this size is never left out, unless it is half of a replacement."""
@@ -37,7 +37,8 @@ GAP = re.compile(
 _ID = CUT_ID.pattern
 _OUTCOME = "ok|failed|running|returned"
 _NOTE = re.compile(
-    rf"\[ctxjev: (?P<outcome>{_OUTCOME})(?:, (?P<stale>{CHANGED}|{MAY_HAVE_CHANGED}|{OLD_PAGE}))?"
+    rf"\[ctxjev: (?P<outcome>{_OUTCOME})"
+    rf"(?:, (?P<stale>{CHANGED}|{MAY_HAVE_CHANGED}|{OLD_PAGE}|{ENDED}))?"
     rf"(?:; (?:recall full|cut) (?P<cuts>[\w.-]+ {_ID}(?:, [\w.-]+ {_ID})*))?"
     r"(?:; (?:(?P<dropped>[0-9]{1,9}) other calls?|older text) removed, "
     rf"(?:recall )?list (?P<listing>{_ID}))?"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctxjev_core._history.notes import LABEL, OUTPUT, SHORT_ARGUMENT_CHARS, split_note
+from ctxjev_core._history.notes import ENDED, LABEL, OUTPUT, SHORT_ARGUMENT_CHARS, split_note
 from ctxjev_core._history.steps import Call
 from ctxjev_core._support.text import as_text
 from ctxjev_core._understand.activity import activity_of
@@ -52,6 +52,8 @@ class CallFacts:
             self.activity = self.activity._replace(acts=not only_reads)
         self.started_by: CallFacts | None = None
         """For a call that polls a running job, the call that started it."""
+        self.ended_by: CallFacts | None = None
+        """For a call that left a job running, the poll that saw it end."""
         self.long_arguments = _long_arguments(call)
         others = call.arguments.keys() - self.long_arguments.keys() - {"description"}
         can_go = others and call.arguments_editable
@@ -82,7 +84,8 @@ class CallFacts:
     @property
     def handle(self) -> str:
         """What the job that it left running can be polled or stopped by."""
-        return handle_in(self._as_returned, self.activity) if self.outcome == "running" else ""
+        is_running = self.outcome == "running" and not (self.note and self.note.stale == ENDED)
+        return handle_in(self._as_returned, self.activity) if is_running else ""
 
     @property
     def _as_returned(self) -> Call:

@@ -14,7 +14,8 @@ from ctxjev_core._understand.shell import Command
 from ctxjev_core._understand.tools import tool_named
 
 _MILESTONE = re.compile(
-    r"(?:git(?: -C \S+)?|gh \w+) (?:commit|push|merge|checkout|switch|create|tag)\b"
+    r"(?:git(?: -C \S+)?|gh \w+) "
+    r"(?:commit|push|merge|checkout|switch|create|tag|stash|reset|rebase|revert)\b"
 )
 _PREPARATION = ("git add", "git fetch", "mkdir", "export", "source", "chmod")
 _STEP_CHARS = 56
@@ -39,15 +40,19 @@ def deed_of(facts: CallFacts) -> Deed | None:
     is_only_a_plan = activity.kind == "task" or (activity.sets_plan and facts.call.free_form)
     if not subjects and not is_only_a_plan:
         subjects = _values(facts.call.arguments, depth=0 if activity.sets_plan else _DEPTH)
-    return Deed(facts.call.name, ", ".join(subjects), facts.told_outcome)
+    return Deed(facts.call.name, ", ".join(subjects), (facts.ended_by or facts).told_outcome)
 
 
 def _steps(command: Command) -> list[str]:
+    """The few that matter most, in the order in which they ran."""
     steps = [step for step in command.acting if not step.startswith(_PREPARATION)]
-    steps = sorted(steps or command.acting, key=lambda step: not _MILESTONE.match(step))
     runner = command.runner
-    told = (runner if runner and runner in step else _short_step(step) for step in steps)
-    return _first(list(dict.fromkeys(told)), _STEPS)
+    told = {
+        runner if runner and runner in step else _short_step(step): None
+        for step in steps or command.acting
+    }
+    chosen = sorted(told, key=lambda step: not _MILESTONE.match(step))[:_STEPS]
+    return [step for step in told if step in chosen] + ["…"] * (len(told) > _STEPS)
 
 
 def _first(items: list[str], most: int) -> list[str]:
@@ -60,7 +65,7 @@ def weight_of(deed: Deed) -> int:
     if tool.kind in ("plan", "task") or tool.asks_user:
         return 0
     if tool.runs_commands:
-        return 2 if _MILESTONE.match(deed.subject) else 0
+        return 2 if _MILESTONE.search(deed.subject) else 0
     return 1 if tool.kind == "edit" or deed.tool.lower() in ("write", "write_file") else 3
 
 

@@ -63,6 +63,6 @@ def _follow_jobs(facts: CallFacts, running: dict[str, CallFacts]) -> None:
             if origin.activity.kind == "check":
                 facts.activity = activity._replace(kind="check", command=origin.activity.command)
             if facts.outcome != "running":
-                del running[job]
+                running.pop(job).ended_by = facts
     if activity.kind not in ("read", "search", "edit", "write") and (handle := facts.handle):
         running.setdefault(handle, facts)

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import islice
 
-from ctxjev_core._history.notes import CHANGED, MAY_HAVE_CHANGED, OLD_PAGE, OUTPUT
+from ctxjev_core._history.notes import CHANGED, ENDED, MAY_HAVE_CHANGED, OLD_PAGE, OUTPUT
 from ctxjev_core._understand.call_facts import CallFacts
 from ctxjev_core._understand.changes import Change
 from ctxjev_core._understand.outdated import MAX_LATER_CHANGES, lines_mentioned, replaced_lines
@@ -103,6 +103,8 @@ class Ledger:
 
     def _staleness(self, facts: CallFacts) -> str:
         kind = facts.activity.kind
+        if facts.ended_by:
+            return ENDED
         if self._is_old_page(facts):
             return OLD_PAGE
         if facts.outcome == "failed" or not (facts.activity.paths or kind == "search"):

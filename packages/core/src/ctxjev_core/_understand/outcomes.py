@@ -45,10 +45,17 @@ _SAYS_OK = re.compile(
     r"""["'](?:(?:ok|success)["']: ?[tT]rue|status["']: ?["'](?i:ok|succe\w+)["'])"""
 )
 _CHECK_FAILED = re.compile(
-    r"^(?:--- )?FAIL|\berror(?: TS|\[E)[0-9]|ELIFECYCLE|BUILD FAIL|^error: (?:script|could not)",
+    r"^(?:--- )?FAIL|\berror(?: TS|\[E)[0-9]|ELIFECYCLE|BUILD FAIL|^error: (?:script|could not)"
+    r"|ERROR task failed|^[1-9][0-9]* issues?:",
     re.MULTILINE,
 )
 _FAILURES_COUNTED = re.compile(r"\b[1-9][0-9]{0,6} (?:fail(?:ed|ing|ures?)?|errors?)\b")
+_CHECK_PASSED = re.compile(
+    r"(?i)\b(?:ok|pass(?:ed|ing)?|succe\w+|built|finished|no (?:issues|errors|fixes)"
+    r"|0 (?:issues|errors|fail\w*))\b"
+)
+_WRAPPED_ERROR = re.compile(r"""isError\\?["']: ?true""")
+_LAST_EXCEPTION = re.compile(r"\n[\w.]{0,80}(?:Error|Exception)\b.*(?:\n[ \t].*){0,9}\s{0,9}\Z")
 _FAILURE_LINE = re.compile(
     r"\n(?:\x1b\[[0-9;]{1,9}m){0,3}(?:Traceback |[\w.]{0,80}(?:Error|Exception): |FAIL(?:ED)?\b"
     r"|FATAL\b|(?i:error|fatal|panic)(?:\x1b\[0?m)?: |\[(?:ERROR|FATAL)\]|An error occurred"
@@ -57,6 +64,7 @@ _FAILURE_LINE = re.compile(
 )
 _FAILURE_PHRASES = (": command not found", "completed with exit code 1", "Permission denied")
 _HIDES_EXIT_CODE = re.compile(r"[|;\n]")
+_FLAG_CHARS = 100
 _FRAME_CHARS = 400
 _TAIL_CHARS = 4000
 _REPLY_CHARS = 20_000
@@ -77,18 +85,23 @@ def outcome_of(call: Call, activity: Activity) -> str:
     if not (shows_text and reported_ok) and _ERROR_OPENING.match(output, frame_of(output)):
         return "failed"
     fields = "" if shows_text else _top_level(output)
-    if _SAYS_FAILED.search(fields):
+    if _SAYS_FAILED.search(fields) or (activity.kind == "other" and _wraps_an_error(output)):
+        return "failed"
+    # An API's refusal often comes without the error flag, in words that only the model can read.
+    is_vouched = code == "0" or (reported_ok and activity.kind != "other")
+    if activity.acts and not is_vouched and _ends_in_a_traceback(output):
         return "failed"
     # Not every harness flags a failing test, and a pipe into `tail` hides it from the exit code.
     if activity.kind == "check" and activity.command:
         is_doubtful = code is None or _HIDES_EXIT_CODE.search(activity.command.text)
         if is_doubtful and _reports_failures(output):
             return "failed"
+        printed = output[max(frame_of(output), len(output) - _TAIL_CHARS) :]
+        if "|" in activity.command.text and printed.strip() and not _CHECK_PASSED.search(printed):
+            return "returned"
     if output.startswith("Script ") and code is None:  # it completes even if its command fails
         return "ok" if activity.patch else "returned"
-    # An API's refusal often comes without the error flag, in words that only the model can read.
-    is_ok = code == "0" or (reported_ok and activity.kind != "other") or _SAYS_OK.search(fields)
-    return "ok" if is_ok else "returned"
+    return "ok" if is_vouched or _SAYS_OK.search(fields) else "returned"
 
 
 def handle_in(call: Call, activity: Activity) -> str:
@@ -147,6 +160,16 @@ def _top_level(output: str) -> str:
     for _ in range(8):
         fields, count = _NESTED.subn("()", fields) if count else (fields, 0)
     return re.split(r"[\[}]", fields, maxsplit=1)[0]
+
+
+def _wraps_an_error(output: str) -> bool:
+    """A gateway can pass on an MCP server's whole reply as text, which ends in its error flag."""
+    return bool(_WRAPPED_ERROR.search(output, max(len(output) - _FLAG_CHARS, 0)))
+
+
+def _ends_in_a_traceback(output: str) -> bool:
+    is_last = _LAST_EXCEPTION.search(output, max(len(output) - _TAIL_CHARS, 0))
+    return bool(is_last) and "Traceback (most recent call last)" in output
 
 
 def _reports_failures(output: str) -> bool:

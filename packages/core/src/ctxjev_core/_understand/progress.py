@@ -28,8 +28,11 @@ _TROUBLE = re.compile(
 _FRAME_LINE = re.compile(
     r"Exit code|Process exited|Script |Wall time|Chunk ID|Original token|Output:"
 )
+_COUNTED = re.compile(r"\b[0-9]+ (?:tests? )?(?:pass|fail)|^(?:OK|PASS|FAILED)\b")
+_COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) )?[0-9a-f]{7,40}\] ")
 _TASK_NUMBER = re.compile(r"#([0-9]+)")
 _RUNNERS = 3
+_SUMMARY_LINES = 15
 _VERDICT_LINES = 5
 _FAILURE_LINES = 4
 _OUTCOME_CHARS = 8000
@@ -58,6 +61,16 @@ def telling_lines(facts: CallFacts) -> list[int]:
     # A trace ends in its error, while a tool states its complaint before it tidies up.
     errors = _matching(part, _FAILURE, reversed(lines), 1) + _matching(part, _TROUBLE, lines, 1)
     return errors or [*lines[:1], *lines[-1:]]
+
+
+def closing_lines(facts: CallFacts) -> list[int]:
+    """What any excerpt has to show: a check's counts, or the commit that a command made."""
+    command, part = facts.activity.command, facts.part()
+    if facts.activity.kind == "check":
+        last = range(len(part.lines) - 1, max(len(part.lines) - _SUMMARY_LINES, 0) - 1, -1)
+        return _matching(part, _COUNTED, last, 2)
+    is_commit = command and "commit" in command.text
+    return _matching(part, _COMMITTED, range(len(part.lines)), 1) if is_commit else []
 
 
 def outcome_lines(facts: CallFacts) -> set[int]:

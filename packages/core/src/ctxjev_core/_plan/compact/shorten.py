@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from ctxjev_core._history import lists
 from ctxjev_core._history.cuts import Cut, cut, cut_image
-from ctxjev_core._history.notes import CHANGED, OUTPUT, Note, label, owner_of
+from ctxjev_core._history.notes import CHANGED, ENDED, OUTPUT, Note, label, owner_of
 from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._understand.call_facts import CallFacts
 from ctxjev_core._understand.parts import Part
-from ctxjev_core._understand.progress import telling_lines
+from ctxjev_core._understand.progress import closing_lines, telling_lines
 from ctxjev_core._understand.tools import NEW_KEYS, OLD_KEYS
 
 # In tokens. A cut that saves less is not worth its id and its gap.
@@ -69,7 +69,8 @@ def shown(candidate: Candidate) -> Shown:
     earlier = facts.note or Note("")
     note = earlier._replace(
         outcome=facts.told_outcome,
-        stale=(facts.stale if body or facts.stale == CHANGED or not cuts else "") or earlier.stale,
+        stale=(facts.stale if body or facts.stale in (CHANGED, ENDED) or not cuts else "")
+        or earlier.stale,
         cuts=(*earlier.cuts, *((name, piece.id) for name, piece in cuts.items())),
     )
     arguments = {k: v for k, v in call.arguments.items() if k not in absent} if absent else None
@@ -105,7 +106,8 @@ def _output_lines(candidate: Candidate, has_note: bool) -> bytearray | None:
     part = facts.part()
     kept = bytearray(candidate.kept.get(part) or len(part.lines))
     spans = list(part.spans()) if candidate.is_small else []
-    spans += (span for line in telling_lines(facts) for span in part.closure(line, line + 1))
+    needed = (*telling_lines(facts), *closing_lines(facts))
+    spans += (span for line in needed for span in part.closure(line, line + 1))
     for start, end in spans:
         kept[start:end] = b"\1" * (end - start)
     hides_nothing = not part.barred or (OUTPUT in facts.cuts and not facts.stale)

@@ -80,7 +80,7 @@ class Reuse(Scorer):
         fitted = _trust_in_the_fit(sources)
         values = _values(features, weights, steering, fitted)
         shares = name_shares(features, weights).items()
-        names = {name: int(_NAMES * fitted**2 * share) for name, share in shares}
+        names = {name: int(_NAMES * share) for name, share in shares}
         valuation = Valuation(defaultdict(list), {}, names)
         for block, value in zip(features.blocks, values):
             call, part = sources[block.source].facts.call, features.parts[block.source]
@@ -153,6 +153,7 @@ def _informing(features: Features) -> list[float]:
     """Errors, reports and replies inform the agent without being retyped, so no fit sees their use.
 
     Each is worth most while it is fresh, and at its start; an error also at its end.
+    The receipt for a service's action, such as a booking, stays fresh.
     """
     shares = []
     for block in features.blocks:
@@ -161,7 +162,9 @@ def _informing(features: Features) -> list[float]:
         if part.name == OUTPUT and (source.kind == "other" or source.row.failed):
             at_end = source.row.failed and block.end == len(part.lines)
             depth = 0 if at_end else part.offsets[block.start]
-            share = exp(-source.row.age / 2 - source.row.turns) / (1 + depth / _OPENING_CHARS)
+            is_receipt = source.facts.activity.acts and not source.row.failed
+            fresh = 1.0 if is_receipt else exp(-source.row.age / 2 - source.row.turns)
+            share = fresh / (1 + depth / _OPENING_CHARS)
         shares.append(share)
     return _shared_out(shares)
 

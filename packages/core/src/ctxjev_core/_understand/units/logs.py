@@ -1,4 +1,4 @@
-"""Logs: a routine line comes with the errors and the rare lines, so that it cannot hide them."""
+"""Logs: a routine line comes with the errors and the rare lines, and a frame with its error."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ _ENTRY = re.compile(
 )
 _GRAVE = re.compile(r"FATAL|CRIT|PANIC|panic|OOM")
 _ERROR = re.compile(r"\b(?:ERROR|[Ee]rror|Exception|FAIL\w*|failed)\b(?!\"?[:=] ?(?:null|0|false))")
+_TRACEBACK = re.compile(r"Traceback \(most recent call last\):\r?(?:\n[ \t\[].*){0,400}\n(\w.*)")
 _VARYING = re.compile(r"\w*[0-9]\w*")
 _SAMPLE_CHARS = 1500
 _LEAST_LINES = 12
@@ -32,6 +33,9 @@ def is_log(source: Source) -> bool:
 
 
 def split(source: Source) -> Iterator[Region]:
+    for found in _TRACEBACK.finditer(source.text) if source.origin in ("shell", "other") else ():
+        error = found.start(1), min(found.end(), found.start(1) + _LONGEST_NEEDED)
+        yield Region(found.start(), found.end(), (error,))
     if not is_log(source):
         return
     text = source.text

@@ -11,7 +11,7 @@ from ctxjev_core._history.notes import GAP, gap
 from ctxjev_core._understand.outcomes import frame_of
 from ctxjev_core._understand.units.logs import is_log
 from ctxjev_core._understand.units.region import Region, Source, Span, lines_of
-from ctxjev_core._understand.units.unusual import rows_gone, unusual_rows
+from ctxjev_core._understand.units.unusual import LEAST_ROWS, rows_gone, unusual_rows
 
 _PARAGRAPH = re.compile(r"(?:\n[^\r\n].*){3,}")
 _DRAWN = re.compile(r"[ \t\r:|+=─━═┼├┤┌┬┐└┴┘┡╇┩┏┳┓╭╮╰╯╞╪╡-]{4,}")
@@ -141,7 +141,9 @@ def _regions(text: str, table: _Table, lines: list[str], spans: list[Span]) -> I
     start, end = spans[table.body][0], spans[table.end - 1][1]
     cells = [enumerate(map(str.strip, table.cells_of(lines[row]))) for row in rows]
     unusual = [spans[rows[index]] for index in unusual_rows(cells, rows_gone(text[start:end]))]
-    needs = [span for span in unusual if span[1] - span[0] <= _LONGEST_NEEDED]
+    # Among a few rows none is typical, so none can stand for the others.
+    needed = [spans[row] for row in rows] if len(rows) < LEAST_ROWS else unusual
+    needs = [span for span in needed if span[1] - span[0] <= _LONGEST_NEEDED]
     if table.body > table.start:
         # With the blank line above it, a later pass still tells this table from the one before.
         top = spans[table.start][0]

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from ctxjev_core._history.notes import GAP
 
-_LEAST_ROWS = 6
+LEAST_ROWS = 6
 _MOST_UNUSUAL = 8
 _RARE_SHARE = 0.1
 _USUAL_SHARE = 0.7
@@ -21,7 +21,7 @@ def unusual_rows(
     The rarest come first, and every rare value gets a row before any gets a second. `gone` is how
     many typical rows an earlier pass took out. Where it left too few to tell, all of them count.
     """
-    if len(rows) < _LEAST_ROWS:
+    if len(rows) < LEAST_ROWS:
         return dict.fromkeys(range(len(rows) if gone else 0))
     columns: dict[Hashable, dict[int, str]] = defaultdict(dict)
     for index, cells in enumerate(rows):
