@@ -7,11 +7,11 @@ import re
 import sys
 from pathlib import Path
 
-from scripts.docs import commands, figures, plot, proxy
+from scripts.docs import commands, figures, plot, proxy, replays, speed
 
 ROOT = Path(__file__).resolve().parents[2]
 GENERATED = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-PARTS = {**commands.PARTS, **figures.PARTS, **proxy.PARTS}
+PARTS = {**commands.PARTS, **figures.PARTS, **proxy.PARTS, **replays.PARTS, **speed.PARTS}
 
 
 def current(page: Path) -> str:
@@ -20,7 +20,7 @@ def current(page: Path) -> str:
 
 def main(check: bool) -> None:
     wanted = {page: current(page) for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
-    wanted[ROOT / "docs/retention.svg"] = plot.retention()
+    wanted |= {ROOT / "docs" / name: draw() for name, draw in plot.PLOTS.items()}
     stale = [p for p, text in wanted.items() if not p.exists() or p.read_text("utf-8") != text]
     if stale and check:
         names = ", ".join(path.name for path in stale)
