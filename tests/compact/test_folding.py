@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ctxjev_core import compact_messages
 from ctxjev_core.archive import Archive, tool
+from ctxjev_core.archive.scope import branches
 from tests.compact.excerpts import quick_count
 from tests.histories import (
     Reply,
@@ -124,6 +125,8 @@ def test_what_has_to_stay_stays_and_the_rest_can_be_found(render, thinking, tmp_
         assert not result.over_budget
         bound = thinking == "strip"
         assert not list(lost_by(original, messages, archive.recall, bound_thinking=bound))
+    listed = (row for _, _, rows in branches(archive, tool.scope_of(messages)) for row in rows)
+    assert {key for row in listed for _, key in row.named} == {f.name[:19] for f in archive.files()}
     said = [text.partition("\n\n[ctxjev")[0] for _, text in words_in(messages)]
     assert {FIRST, RULE, LATEST, *(each.text for each in system)} <= set(said)
     assert turns_left(messages)["answer"][-2:] == [TURNS - 2, TURNS - 1]

@@ -16,7 +16,7 @@ from tests.histories import Tool, bash, read
 
 NAME = r"ORD-(\d{4})"
 VALUE = re.compile(r"v[a-z]+(\d{4})")
-WITHIN_AN_ORDER = r"(?:\W|\\n)*qty|(?:\s|\\n)*(?:\](?:\s|\\n)*)?\}|\w{0,2}$"
+WITHIN_AN_ORDER = r"(?:\W|\\n)*qty|(?:\s|\\n)*(?:\](?:\s|\\n)*)?\}|\s*\S{0,2}$"
 PAGING = {"has_more": True, "next_cursor": "cursor_zz9"}
 
 

@@ -2,12 +2,34 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from ctxjev_core._history.notes import AFTER, ANSWERED, BEFORE, Trace
 from ctxjev_core._history.steps import Call, Step, Text
+from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._plan.compact.traces import Gone
+from ctxjev_core._understand.facts import Facts
 
 # Of a run of folded turns, the newest few keep a line each, and the older ones share one.
 _TURNS_TOLD_APART = 4
+
+
+def needed_as_carriers(candidates: list[Candidate], facts: Facts) -> set[Candidate]:
+    """The whole calls that give up their images, because nothing else could take a note.
+
+    Each turn that lost an action needs a note. If none did, the list of what went still needs one.
+    """
+    turns: dict[int, list[Candidate]] = defaultdict(list)
+    for candidate in candidates:
+        turns[facts.turns[candidate.call]].append(candidate)
+    dropped = [each for each in candidates if each.state == "dropped"]
+    with_traces = {facts.turns[each.call] for each in dropped if each.trace_cost}
+    needed = set()
+    for group in [turns[turn] for turn in with_traces] or [candidates] * bool(dropped):
+        staying = [each for each in group if each.state != "dropped" and not each.is_untouchable]
+        if all(each.state == "whole" and each.call.images for each in staying):
+            needed.update(staying[:1])
+    return needed
 
 
 class Placing:

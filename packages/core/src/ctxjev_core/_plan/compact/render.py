@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from math import inf
 
@@ -13,7 +12,7 @@ from ctxjev_core._plan.compact import shorten
 from ctxjev_core._plan.compact.brief import Brief
 from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._plan.compact.fold import OLD_TURN
-from ctxjev_core._plan.compact.placing import Placing
+from ctxjev_core._plan.compact.placing import Placing, needed_as_carriers
 from ctxjev_core._plan.compact.selection import Selection
 from ctxjev_core._plan.compact.shorten import Dropped, Shown
 from ctxjev_core._plan.compact.traces import Gone, conversation_row, merged, thin
@@ -51,7 +50,8 @@ class Renderer:
         made, placing = Rendered(), Placing()
         staying: dict[Call, Shown] = {}
         noted = {text: self._noted(text, made) for text in self._editable_texts()}
-        self._imageless = self._needed_as_carriers() if self._has_images else set()
+        if self._has_images:
+            self._imageless = needed_as_carriers(self._selection.candidates, self._brief.facts)
         for step in self._brief.history.steps:
             if isinstance(step, Text):
                 self._place_text(step, noted, made, placing)
@@ -64,26 +64,6 @@ class Renderer:
         self._archive_thinking(made, staying, placing.elsewhere)
         self._tell(placing, staying, noted, made)
         return made
-
-    def _needed_as_carriers(self) -> set[Candidate]:
-        """The whole calls that give up their images, because nothing else could take a note."""
-        turns: dict[int, list[Candidate]] = defaultdict(list)
-        for candidate in self._selection.candidates:
-            turns[self._brief.facts.turns[candidate.call]].append(candidate)
-        groups = [
-            calls
-            for calls in turns.values()
-            if any(each.state == "dropped" and each.trace_cost for each in calls)
-        ]
-        everything = self._selection.candidates
-        if not groups and any(each.state == "dropped" for each in everything):
-            groups = [everything]
-        staying = ([c for c in g if c.state != "dropped" and not c.is_untouchable] for g in groups)
-        return {
-            calls[0]
-            for calls in staying
-            if calls and all(each.state == "whole" and each.call.images for each in calls)
-        }
 
     def _editable_texts(self) -> list[Text]:
         folding = self._brief.folding
