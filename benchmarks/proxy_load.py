@@ -26,6 +26,7 @@ from tests.plugin.sources import module
 from tests.proxy.command import served
 
 CONVERSATIONS, KEYS, TURNS, TRIGGER = 200, 2, 20, 16_000
+MEMORY_MB = 64  # scaled down like the trigger, so that it fills early in the run
 EVENTS = [b"data: %d\n\n" % number for number in range(10)]
 SECONDS_PER_EVENT = 0.8
 _CUT = re.compile(rb"recall full output (c[0-9]{18})")
@@ -120,7 +121,7 @@ def memory_of(pid: int, minutes: float) -> list[int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=10, help="for each of the two processes")
+    parser.add_argument("--minutes", type=float, default=8, help="for each of the two processes")
     minutes = parser.parse_args().minutes
     isolate()
     with listen(LOOPBACK, 0) as free:
@@ -132,7 +133,8 @@ def main() -> None:
         tempfile.TemporaryDirectory() as home,
         ThreadPoolExecutor(CONVERSATIONS) as pool,
     ):
-        options = ("--upstream", upstream.url, "--port", port, "--trigger-tokens", TRIGGER)
+        sizes = ("--trigger-tokens", TRIGGER, "--memory-mb", MEMORY_MB)
+        options = ("--upstream", upstream.url, "--port", port, *sizes)
         with served(*options, env=bare_environment(home)) as first:
             running = [pool.submit(client.run) for client in clients]
             before = memory_of(first.pid, minutes)
@@ -147,6 +149,7 @@ def main() -> None:
         "machine": machine(),
         "conversations": CONVERSATIONS,
         "triggerTokens": TRIGGER,
+        "memoryMb": MEMORY_MB,
         "minutes": 2 * minutes,
         "errors": 0,
         **tally,

@@ -16,8 +16,9 @@ def proxy() -> str:
         f"{table(header, rows)}\n\n"
         f"With {run['conversations']} streaming conversations at once for {run['minutes']:.0f} "
         f"minutes and a restart halfway, {run['errors']} of {run['requests']:,} requests failed. "
-        f"Over the second half of each process's life, memory stayed between {min(settled)} and "
-        f"{max(settled)} MB. Both are from {run['machine']['cores']} cores, by "
+        f"With a trigger of {run['triggerTokens']:,} and `--memory-mb {run['memoryMb']}`, each "
+        f"process took {min(settled)} to {max(settled)} MB over the second half of its life. "
+        f"Both are from {run['machine']['cores']} cores, by "
         "`nox -s bench -- proxy_latency CORPUS` and `nox -s bench -- proxy_load`."
     )
 

@@ -162,7 +162,7 @@ class Forwarding:
             extensions={"timeout": self._client.timeout.as_dict()},
         )
         reply = await self._client.send(request, stream=True)
-        self._replies.push_async_callback(reply.aclose)
+        self._replies.push_async_callback(_release, reply)
         self._reports.replies.labels(reply.status_code).inc()
         return reply
 
@@ -173,6 +173,12 @@ class Forwarding:
         pairs = [(name.encode(), value.encode()) for name, value in added.items()]
         kept = _passed_on(reply.headers.raw, *(name for name, _ in pairs))
         return {"status": reply.status_code, "headers": kept + pairs}
+
+
+async def _release(reply: httpx.Response) -> None:
+    await reply.aclose()
+    # A reply and its stream refer to each other, which would keep the request's body in memory.
+    reply.stream = httpx.ByteStream(b"")
 
 
 async def _start_of(chunks: AsyncIterator[bytes]) -> bytes:
