@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -113,6 +114,7 @@ def measure(name: str, requests: list[bytes], urls: dict[str, str]) -> dict[str,
         "medianBodyBytes": int(median(map(len, requests))),
         "medianMs": medians,
         "ninetiethMs": {key: round(quantiles(v[1:], n=10)[-1], 1) for key, v in added.items()},
+        "loadAverage": round(os.getloadavg()[0], 1),
         "shareOfPeer": share,
         "met": medians["ctxjev"] <= LIMIT_MS and share <= LIMIT_SHARE,
     }

@@ -92,9 +92,7 @@ class Forwarding:
         await send({"type": "http.response.body"})
 
     async def _prepare(self, *, harder: bool = False) -> Prepared:
-        return await anyio.to_thread.run_sync(
-            self._preparer.prepare, self._request, self._body, self._route, harder
-        )
+        return await self._preparer.prepare(self._request, self._body, self._route, harder)
 
     async def _first_reply(self) -> tuple[httpx.Response, AsyncIterator[bytes]]:
         """The reply to pass on: the retry's, if the first said that the request was too long."""

@@ -1,6 +1,8 @@
 """What to send in place of a request's body. Whatever goes wrong, the request still goes."""
 
+import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from starlette.requests import Request
@@ -15,6 +17,9 @@ from ctxjev_proxy.refusal import Refusal, too_large
 from ctxjev_proxy.reports import Reports, log
 from ctxjev_proxy.routes import Route
 from ctxjev_proxy.settings import Settings
+
+# Enough that a long compaction holds up no one else. More would take memory, and be no faster.
+_THREADS = 6
 
 
 class Prepared(NamedTuple):
@@ -31,9 +36,14 @@ class Preparer:
     def __init__(self, settings: Settings, compactors: Compactors, reports: Reports) -> None:
         self._limit, self._compactors, self._reports = settings.max_body_bytes, compactors, reports
         self._tickets = tickets.Tickets(compactors.archive_of)
+        self._threads = ThreadPoolExecutor(_THREADS)
 
-    def prepare(self, request: Request, raw: bytes, route: Route, harder: bool) -> Prepared:
+    async def prepare(self, request: Request, raw: bytes, route: Route, harder: bool) -> Prepared:
         """`harder` is for a request that the provider has found too long."""
+        work = self._threads.submit(self._attempt, request, raw, route, harder)
+        return await asyncio.wrap_future(work)
+
+    def _attempt(self, request: Request, raw: bytes, route: Route, harder: bool) -> Prepared:
         try:
             with self._reports.seconds.time():
                 return self._prepare(request, raw, route, harder)
