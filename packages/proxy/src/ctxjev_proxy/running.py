@@ -66,18 +66,22 @@ def _direct_to_loopback() -> dict[str, str]:
 
 def _status_of(command: list[str], environment: dict[str, str]) -> int:
     """Signals are the host's to deal with. The proxy has to outlast it."""
+    host, early = None, []
+
+    def pass_on(number: int, _: object) -> None:
+        if host is None:
+            early.append(number)
+        elif signal.Signals(number).name not in _FROM_THE_KEYBOARD or not _has_the_terminal():
+            host.send_signal(number)
+
+    for known in (known for known in signal.Signals if known.name in _SIGNALS):
+        signal.signal(known, pass_on)
     try:
         host = subprocess.Popen(command, env=environment)
     except OSError as error:
         raise OptionError(f"cannot start {command[0]}: {error.strerror}") from None
-
-    def pass_on(number: int, _: object) -> None:
-        if signal.Signals(number).name not in _FROM_THE_KEYBOARD or not _has_the_terminal():
-            host.send_signal(number)
-
-    numbers = [number for number in signal.Signals if number.name in _SIGNALS]
-    for number in numbers:
-        signal.signal(number, pass_on)
+    for number in early:
+        host.send_signal(number)
     status = host.wait()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # people press Ctrl+C once more than it takes
     return status if status >= 0 else 128 - status
