@@ -19,7 +19,7 @@ PASTE, OLD_TURN, OLD_WORDS = "a long paste", "an old turn", "among your oldest w
 
 # Shares of the room. Words fold until they fit the first; the others are what is spared then.
 _WORDS_SHARE = 0.27
-_PROMPTS_SHARE = 0.2
+_PROMPTS_SHARE = 0.22
 _RULES_SHARE = 0.12
 _RECENT_SHARE = 0.3
 _FIRST_REQUEST_SHARE = 0.06
