@@ -1,8 +1,8 @@
 """Fits the `reuse` scorer on recorded runs.
 
-    python -m scripts.fit_reuse CORPUS
+    python -m scripts.fit_reuse CORPUS...
 
-CORPUS holds one folder of session logs per repository, at any depth. This writes the weights that
+Each CORPUS holds one folder of session logs per repository, at any depth. This writes the weights that
 ship, and to .cache/ one set for each repository, fitted without it, for the benchmarks.
 """
 
@@ -196,9 +196,9 @@ def examples_in(logs: list[Path]) -> list[Example]:
     return examples
 
 
-def main(corpus: Path) -> None:
+def main(corpora: list[Path]) -> None:
     logs = defaultdict(list)
-    for log in logs_under([corpus]):
+    for log in logs_under(corpora):
         logs[log.parent.name].append(log)
     with ProcessPoolExecutor() as pool:
         examples = dict(zip(logs, pool.map(examples_in, logs.values()), strict=True))
@@ -214,6 +214,6 @@ def main(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main([*map(Path, sys.argv[1:])])

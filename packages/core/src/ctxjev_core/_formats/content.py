@@ -15,23 +15,18 @@ MAX_DEPTH = 200
 TOO_DEEP = f"the history is nested more than {MAX_DEPTH} levels deep"
 
 
-def check_depth(value: Any) -> list[str]:
-    """Past this check, any walk over the value may recurse. It also stops a cycle.
-
-    Gives the strings that it came across.
-    """
+def check_depth(value: Any) -> None:
+    """Past this check, any walk over the value may recurse. It also stops a cycle."""
     level: list[Any] = [[value]]
-    strings: list[str] = []
     for _ in range(MAX_DEPTH + 1):
         held: list[Any] = []
         for one in level:
             held += one.values() if isinstance(one, dict) else one
-        strings += [item for item in held if type(item) is str]
         # Most values are strings, which the first test passes over several times faster.
         nested = (item for item in held if type(item) is not str and isinstance(item, (dict, list)))
         level = list({id(item): item for item in nested}.values())
         if not level:
-            return strings
+            return
     raise FormatError(TOO_DEEP)
 
 

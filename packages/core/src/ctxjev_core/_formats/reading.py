@@ -13,7 +13,7 @@ from ctxjev_core._formats.preamble import preamble_tokens, read_only_tools
 from ctxjev_core._formats.table import FORMATS, detect
 from ctxjev_core._formats.thinking import Thinking, is_manual, model_named, strips_thinking
 from ctxjev_core._history.steps import History, Message, Replacements, replace_messages
-from ctxjev_core._support.tokens import CountTokens, counting_ahead, estimate_tokens
+from ctxjev_core._support.tokens import CountTokens, estimate_tokens
 from ctxjev_core.errors import FormatError
 
 _NOTICEABLE_SHARE = 0.25
@@ -44,7 +44,7 @@ def read(
     count = cache(count_tokens or estimate_tokens)
     try:
         messages = [plain(message) for message in message_list(given)]
-        strings = check_depth(with_messages(given, messages))
+        check_depth(with_messages(given, messages))
         format = format_of(given, messages)
         model = model_named(model, body) or _model_of(format, messages)
         history = History(
@@ -57,8 +57,7 @@ def read(
             has_manual_thinking=thinking == "auto" and is_manual(body),
             folds=folds,
         )
-        with counting_ahead(count, () if count_tokens else strings):
-            opaque = format.read(history)
+        opaque = format.read(history)
         if not partial:
             history.read_only_tools = read_only_tools(given, messages)
             history.notices += _notices(history, opaque)

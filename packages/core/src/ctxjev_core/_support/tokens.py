@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -31,42 +30,13 @@ _O200K_PATTERN = rf"(?:{'|'.join(_O200K_PIECES)})|\s+(?!\S)|\s+"
 _BETWEEN_TOKENS = b"\xfe\xff"
 _ENCODER_BYTES = 48 << 20
 _BUILDING = threading.Lock()
-# In characters. A new thread takes about as long to warm up as it does to count the first.
-_WORTH_A_THREAD, _WORTH_HANDING_OVER = 100_000, 1500
 
 
 def estimate_tokens(text: str) -> int:
     """The size of `text` in o200k tokens, which only approximates other vendors' counts."""
-    return _counter()(text)
-
-
-@contextmanager
-def counting_ahead(cached_count: CountTokens, texts: Iterable[str]) -> Iterator[None]:
-    """Meanwhile, a second thread counts the longest texts, since tiktoken releases the GIL."""
-    # A text with no space near its start is an image or a signature, which is not counted.
-    long = (text for text in texts if len(text) > _WORTH_HANDING_OVER and " " in text[:200])
-    waiting = sorted(long, key=len)
-    if sum(map(len, waiting)) < _WORTH_A_THREAD or _counter() is estimate:
-        yield
-        return
-    is_done = threading.Event()
-
-    def count_longest() -> None:
-        while waiting and not is_done.is_set():
-            cached_count(waiting.pop())
-
-    helper = threading.Thread(target=count_longest, name="ctxjev-count")
-    helper.start()
-    try:
-        yield
-    finally:
-        is_done.set()
-        helper.join()
-
-
-def _counter() -> CountTokens:
     with _BUILDING:  # or threads that arrive together would each build the vocabulary
-        return _default_counter()
+        count = _default_counter()
+    return count(text)
 
 
 @cache

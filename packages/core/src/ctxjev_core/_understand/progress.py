@@ -78,6 +78,7 @@ def outcome_lines(facts: CallFacts) -> set[int]:
     part = facts.part()
     filled = _filled_lines(part)
     lines = {*filled[-1:], *_matching(part, _VERDICT, reversed(filled), _VERDICT_LINES)}
+    lines.update(_matching(part, _COUNTED, reversed(filled), 1))  # a script can go on after it
     if facts.outcome == "failed":
         lines.update(_matching(part, _FAILURE, filled, _FAILURE_LINES))
     # Half a line of an outcome can mislead, so long ones stay whole unless they are a dump.

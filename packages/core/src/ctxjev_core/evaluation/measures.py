@@ -12,7 +12,6 @@ from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from ctxjev_core._history.steps import Call, History
-from ctxjev_core._understand.activity import activity_of
 from ctxjev_core.evaluation.cases import Case, shown_in
 
 _ENDING = re.compile(r"\b(?:ok|pass(?:ed)?|fail(?:ed)?|errors?|built|code -?[0-9]+)\b", re.I)
@@ -41,24 +40,22 @@ class Estimate:
     cases: int
 
 
-def kept(case: Case, older: list[Call], after: History) -> Kept:
+def kept(case: Case, checks: list[Call], after: History) -> Kept:
     shown = shown_in(after)
     facts, edits = share_in(shown, case.facts), share_in(shown, case.edits)
-    return Kept(facts, edits, _verdict_kept(older, after))
+    return Kept(facts, edits, _verdict_kept(checks, after))
 
 
 def share_in(shown: str, needed: Collection[str]) -> float | None:
     return fmean(text in shown for text in needed) if needed else None
 
 
-def _verdict_kept(older: list[Call], after: History) -> bool | None:
+def _verdict_kept(checks: list[Call], after: History) -> bool | None:
     """Whether the closing lines of the newest test or build are still in that call's output."""
-    for call in reversed(older):
-        if activity_of(call.name, call.arguments).kind == "check":
-            lines = [line.strip() for line in call.output.split("\n") if _ENDING.search(line)]
-            if lines:
-                output = next((c.output for c in after.calls if c.call_id == call.call_id), "")
-                return all(line in output for line in lines[-_ENDING_LINES:])
+    for call in reversed(checks):
+        if lines := [line.strip() for line in call.output.split("\n") if _ENDING.search(line)]:
+            output = next((c.output for c in after.calls if c.call_id == call.call_id), "")
+            return all(line in output for line in lines[-_ENDING_LINES:])
     return None
 
 

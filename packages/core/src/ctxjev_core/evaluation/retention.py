@@ -13,6 +13,7 @@ from ctxjev_core._plan.compact.brief import DEFAULT_KEEP, target_for_share
 from ctxjev_core._score.table import ScorerChoice
 from ctxjev_core._support.options import check_share, check_whole
 from ctxjev_core._support.tokens import CountTokens
+from ctxjev_core._understand.facts import understand
 from ctxjev_core.evaluation.baselines import BASELINES, Baseline
 from ctxjev_core.evaluation.cases import MIN_HISTORY_TOKENS, Case, cases_of
 from ctxjev_core.evaluation.measures import Estimate, Kept, estimate, grouped, kept
@@ -83,6 +84,8 @@ def _replay(
     older = [
         call for call in history.calls if call.round < history.rounds and not call.fixed_because
     ]
+    known = understand(history).calls
+    checks = [call for call in older if known[call].activity.kind == "check"]
     target = target_for_share(history, older, keep)
     for name, scorer in scorers.items():
         result = compact_messages(
@@ -94,9 +97,9 @@ def _replay(
                 call for call in after.calls if call.round < after.rounds and not call.fixed_because
             ]
             after = _pruned(after, rest, BASELINES["truncation"], target)
-        yield name, kept(case, older, after)
+        yield name, kept(case, checks, after)
     for name, baseline in BASELINES.items():
-        yield name, kept(case, older, _pruned(history, older, baseline, target))
+        yield name, kept(case, checks, _pruned(history, older, baseline, target))
 
 
 def _pruned(history: History, older: list[Call], baseline: Baseline, target: int) -> History:

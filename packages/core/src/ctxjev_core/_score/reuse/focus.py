@@ -33,7 +33,7 @@ _SAMPLE_CHARS = 6000
 _LATEST_CALLS = 20
 # A file's name, or a line number as people and tools write one after it.
 _CITATION = re.compile(
-    r"\.[A-Za-z]{1,5}(?::|#L|\(|[`*]*,? \(?(?:at |on |around )?[Ll]ines? ~?)([0-9]{1,5})"
+    r"\.[A-Za-z]{1,5}(?::|#L|\(|[`*\"]*,? \(?(?:at |on |around )?[Ll]ines? ~?)([0-9]{1,5})"
     r"(?:[-–]L?([0-9]{1,5}))?"
 )
 _CITING = {"asked": 0, "said": 1, "planned": 1, "failing": 1, "returned": 2}

@@ -65,12 +65,14 @@ def _source_logits(sources: list[Source], weights: Weights, model: str) -> list[
     ]
 
 
-def shortlist(sources: list[Source], weights: Weights, tokens: float) -> list[Source]:
+def shortlist(
+    sources: list[Source], weights: Weights, tokens: float, *, with_services: bool
+) -> list[Source]:
     """The likeliest sources, up to that size, since splitting a text costs far more than this.
 
-    A call's own arguments and a service's answers are always among them.
+    A call's own arguments are always among them, and with `with_services` every service's answer.
     """
-    rivals = [source for source in sources if source.name and source.kind != "other"]
+    rivals = [s for s in sources if s.name and not (with_services and s.kind == "other")]
     models = (_shares(_source_logits(rivals, weights, model)) for model in _BLOCK_MODELS)
     promise = list(map(sum, zip(*models)))
     left_out = set()

@@ -43,7 +43,7 @@ _NAMES = 1e12
 _EDITS = 3e12
 _INFORMING = 2e11
 _DISCUSSED = 8e11
-_MOST_TRUST, _LEAST_TRUST = 0.95, 0.3
+_MOST_TRUST, _CODING_TRUST, _LEAST_TRUST = 0.95, 0.85, 0.3
 _STEERING = 5e11
 _SMOOTHING = 0.25
 _SHARPENING = 1.5
@@ -74,10 +74,11 @@ class Reuse(Scorer):
         weights, focus = self._weights or shipped_weights(), Focus(request)
         steering = request.goal.replace(default_goal(request.history), "").strip()
         sources = list(sources_of(request, focus))
-        if not steering:  # a goal of the caller's can point anywhere
-            sources = shortlist(sources, weights, max(request.room * _SURVEY_ROOMS, _LEAST_SURVEY))
-        features = Features(sources, focus)
         fitted = _trust_in_the_fit(sources)
+        if not steering:  # a goal of the caller's can point anywhere
+            survey = max(request.room * _SURVEY_ROOMS, _LEAST_SURVEY)
+            sources = shortlist(sources, weights, survey, with_services=fitted < _CODING_TRUST)
+        features = Features(sources, focus)
         values = _values(features, weights, steering, fitted)
         shares = name_shares(features, weights).items()
         names = {name: int(_NAMES * share) for name, share in shares}
