@@ -2,8 +2,8 @@
 
     python -m scripts.fit_reuse CORPUS...
 
-Each CORPUS holds one folder of session logs per repository, at any depth. This writes the weights that
-ship, and to .cache/ one set for each repository, fitted without it, for the benchmarks.
+Each CORPUS holds one folder of session logs per repository, at any depth. This writes the weights
+that ship, and to .cache/ one set for each repository, fitted without it, for the benchmarks.
 """
 
 from __future__ import annotations

@@ -93,3 +93,15 @@ def test_a_diff_inside_a_json_string_keeps_its_files_and_sides(scorer):
 
         for excerpt in excerpts(tool, request="Review f2h0c0.", scorer=scorer):
             assert_changes_are_in_place(excerpt.replace("\\n", "\n"))
+
+
+@every_scorer
+def test_a_diff_that_was_filtered_to_its_changes_keeps_its_file_and_both_sides(scorer):
+    changes = "".join(f"-old_setting_{n} = {n}\n+new_setting_{n} = {n}\n" for n in range(120))
+    filtered = bash("git diff | grep '^[+-]'", f"--- a/conf.py\n+++ b/conf.py\n{changes}")
+
+    for excerpt in excerpts(filtered, request="What of old_setting_70?", scorer=scorer):
+        assert "+++ b/conf.py" in excerpt
+        assert re.findall(r"-old_setting_(\d+)", excerpt) == re.findall(
+            r"\+new_setting_(\d+)", excerpt
+        )

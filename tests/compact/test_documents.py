@@ -157,3 +157,14 @@ def test_a_small_result_stays_whole(scorer):
     output, _ = next(passes(tool, read("b.py", lines("b")), scorer=scorer, keeps=[0]))
 
     assert output.endswith(tool.output)
+
+
+@every_scorer
+def test_a_source_comes_with_the_heading_that_it_opens(scorer):
+    page = "### Page\n- Page URL: https://shop.example/cart"
+    state = Tool(
+        "browse", {}, f"### Ran\n{lines('step', 60)}\n{page}\n### Events\n{lines('event', 60)}"
+    )
+
+    for excerpt in excerpts(state, request="Look at event_item_55.", scorer=scorer):
+        assert page in excerpt or "Page URL" not in excerpt

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ctxjev_core._understand.units.region import Region, Source, Span, line_at
 
+_SIGN = re.compile(r"\n(?:@@|\*\*\* |diff --|\+\+\+ )")
 _FILE = re.compile(
     r"\ndiff --(?:git|cc) .*|\n\*\*\* (?:Add|Update|Delete) File: .*|\n--- .*\n\+\+\+ .*"
 )
@@ -20,12 +21,15 @@ _WHOLE_HUNK_CHARS = 3000
 
 def split(source: Source) -> Iterator[Region]:
     padded = source.padded
-    if "\n@@" not in padded and "\n*** " not in padded and "\ndiff --" not in padded:
+    if not _SIGN.search(padded):
         return
     for pattern in (_FILE, _COMMIT):
         headers = _headers(pattern, padded)
         ends = [*(start for start, _ in headers[1:]), len(source.text)]
         yield from (Region(header[0], end, (header,)) for header, end in zip(headers, ends))
+    if "\n@@" not in padded and "\n+++ " in padded:  # filtered down to its changed lines
+        changes = _CHANGE.finditer(padded)
+        yield from (Region(change.start(), change.end() - 1, whole=True) for change in changes)
     for hunk in _HUNK.finditer(padded):
         start, end = hunk.start(), hunk.end() - 1
         if end - start <= _WHOLE_HUNK_CHARS and "\n[…" not in hunk[0]:

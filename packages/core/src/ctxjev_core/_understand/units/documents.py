@@ -16,13 +16,13 @@ _UNDERLINED = re.compile(r"\n\w.{0,100}\n(?:={3,}|-{3,})(?=\r?\n)")
 _WIKI_HEADING = re.compile(r"\n(={2,6}) ?\w[^=\n]{0,100}\1\r?(?=\n)")
 _BOLD_LINE = re.compile(r"\n\*\*[^*\n]{1,100}\*\*:?\r?(?=\n)")
 _BOLD_LEVEL = 7
-_SOURCE_LINE = r"\n(?:- )?(?:Page )?(?i:title|url|link|source|address): \S.*"
+_SOURCE_LINE = r"(?:- )?(?:Page )?(?i:title|url|link|source|address): \S.*"
 # These may open a search result, or be only a link within a page, so they end no heading.
 _CITATION = re.compile(
     r"\n(?:\[?[0-9]{1,3}[.)\]] .{0,200}(?:\n[ \t]{0,9})?https?://.*"
     r"|\[[^\[\]\n]{1,200}\]\(https?://\S{1,300}\)\r?(?=\n)|(?:Source|Document|File): \S.*)"
 )
-_SOURCE = re.compile(rf"{_SOURCE_LINE}(?:{_SOURCE_LINE}){{0,2}}")
+_SOURCE = re.compile(rf"\n(?:#{{1,6}} .*\n)?{_SOURCE_LINE}(?:\n{_SOURCE_LINE}){{0,2}}")
 # What a shell prints between the outputs of several files or commands.
 _DIVIDER = re.compile(r"\n(?:==> .* <==|(?:={3,}|-{3}) \S.* [=-]{3,})")
 _HTML_BLOCK = re.compile(r"<(?:p|li|tr|div|section|article)\b")
