@@ -1,4 +1,4 @@
-"""How long `Compactor.apply` takes on a history of 150,000 tokens.
+"""How long `Compactor.apply` takes on a history of 150,000 tokens, and in a long loop.
 
     python -m benchmarks.loop_speed
 
@@ -26,6 +26,7 @@ SESSION = Path(__file__).parents[1] / "examples" / "session.json"
 HISTORY_TOKENS = 150_000
 TIMED_REQUESTS = 40
 TRIGGERS = (50_000, 100_000)
+LONG_LOOP_TURNS = 2000
 PROCESSES = 5
 NEW_PROCESS = """
 import json, sys, time
@@ -37,11 +38,11 @@ print(time.perf_counter() - started[0], time.process_time() - started[1])
 """
 
 
-def long_history() -> list[Any]:
+def long_history(turns: int = 0) -> list[Any]:
     opening, *rest = message_list(json.loads(SESSION.read_bytes()))
     history, size = [opening], 0
     rounds = cycle(zip(rest[::2], rest[1::2], strict=False))
-    while size < HISTORY_TOKENS:
+    while size < HISTORY_TOKENS or len(history) < 2 * turns:
         text = json.dumps(next(rounds)).replace('"toolu_', f'"toolu_{len(history)}_')
         # Texts that repeat exactly would be counted and scored only once.
         history += json.loads(text.replace(r"\n", rf" {len(history)}\n", 1))
@@ -54,16 +55,18 @@ def between_compactions(history: list[Any], trigger: int, folder: str) -> dict[s
     compactor = Compactor(trigger_tokens=trigger, archive=folder, on_compaction=reports.append)
     ends = range(len(history) - 2 * TIMED_REQUESTS, len(history) + 1, 2)
     compactor.apply(history[: ends[0]])
-    times, cpu_times = [], []
+    times, cpu_times, comparing = [], [], []
     for end in ends[1:]:
         request = json.loads(json.dumps(history[:end]))
         reports.clear()
         sample = timed(partial(compactor.apply, request))
+        comparing.append(timed(partial(request.__eq__, history[:end])).seconds * 1000)
         if not reports:
             times.append(sample.seconds * 1000)
             cpu_times.append(sample.cpu_seconds * 1000)
     return {
         "applyMedianMs": round(median(times), 2),
+        "comparingMedianMs": round(median(comparing), 2),
         "applyP90Ms": round(quantiles(times, n=10)[-1], 2),
         "applyCpuP90Ms": round(quantiles(cpu_times, n=10)[-1], 2),
     }
@@ -86,11 +89,14 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             warm = between_compactions(history, trigger, folder)
             rows.append({"triggerTokens": trigger, **warm, **catching_up(history, trigger, folder)})
+    with tempfile.TemporaryDirectory() as folder:
+        long_loop = between_compactions(long_history(turns=LONG_LOOP_TURNS), TRIGGERS[-1], folder)
     results = {
         "historyTokens": part_tokens(history, estimate_tokens),
         "messages": len(history),
         "machine": machine(),
         "triggers": rows,
+        "longLoop": {"turns": LONG_LOOP_TURNS, **long_loop},
     }
     print(save("loop_speed", results))
 

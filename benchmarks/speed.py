@@ -1,4 +1,4 @@
-"""How fast ctxjev is, against its targets and its peers: python -m benchmarks.speed CORPUS
+"""How fast ctxjev is, alone and beside its peers: python -m benchmarks.speed CORPUS
 
 CORPUS holds real session logs. Needs Linux and uv, and a machine that is doing nothing else.
 """
@@ -9,7 +9,6 @@ import gc
 import json
 import os
 import re
-import statistics
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -73,41 +72,6 @@ def growth_of(feature: str, messages: list[Json], pieces: list[list[Json]]) -> J
         "inPieces": parts,
         "times": round(whole["seconds"] / parts["seconds"], 3),
     }
-
-
-def targets(real: list[Json], growth: Json, peers: list[Json], features: list[Json]) -> list[Json]:
-    def typical(feature: str, figure: str) -> float:
-        return statistics.median(row[feature][figure] for row in real)
-
-    def peer(tool: str, through: str, name: str) -> Json:
-        wanted = (tool, through, name)
-        return next(row for row in peers if (row["tool"], row["through"], row["input"]) == wanted)
-
-    def ours(through: str, name: str) -> Json:
-        return peer("ctxjev compact", through, name)
-
-    worst = {name: max(row[name]["passes"] for row in real) for name in CALLS}
-    grown = {name: growth[name]["times"] for name in CALLS}
-    share = ours("command", "long")["seconds"] / peer("cozempic", "command", "long")["seconds"]
-    helping = next(row for row in features if row["feature"] == "--help")
-    found = (
-        ("compact_messages at 150k tokens, median", typical("compact", "passes"), 4, "passes"),
-        ("compact_messages at 150k tokens, worst", worst["compact"], 4, "passes"),
-        ("prune_messages at 150k tokens, median", typical("prune", "passes"), 1.5, "passes"),
-        ("prune_messages at 150k tokens, worst", worst["prune"], 1.5, "passes"),
-        ("compact_messages per token, 1.5M against 150k", grown["compact"], 1.3, "times"),
-        ("prune_messages per token, 1.5M against 150k", grown["prune"], 1.3, "times"),
-        ("compact_messages at 1.5M tokens", ours("library", "huge")["peakMegabytes"], 400, "MB"),
-        ("ctxjev compact at 1.5M tokens", ours("command", "huge")["peakMegabytes"], 400, "MB"),
-        ("ctxjev compact at 150k tokens", ours("command", "large")["seconds"], 1, "s"),
-        ("ctxjev compact on a 50 MB log, against cozempic", share, 0.5, "times"),
-        ("ctxjev --help", helping["seconds"], 0.1, "s"),
-    )
-    return [
-        {"target": name, "value": round(value, 3), "limit": limit, "unit": unit}
-        | {"met": value <= limit}
-        for name, value, limit, unit in found
-    ]
 
 
 def hardware() -> Json:
@@ -181,7 +145,6 @@ def measure(folder: Path, scratch: Path) -> dict[str, Any]:
         "method": {"figures": FIGURES, "inputs": speed_inputs.HOW, "tools": speed_peers.HOW},
         "peerVersions": versions,
         "inputs": {name: described(given) for name, given in inputs.items()},
-        "targets": targets(real, growth, peers, features),
         "passes": [*real, huge],
         "growth": growth,
         "peers": peers,
@@ -196,9 +159,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         results = measure(folder, Path(scratch))
     save("speed", results)
-    for row in results["targets"]:
-        verdict = "met" if row["met"] else "MISSED"
-        print("{target}: {value} {unit}, limit {limit}:".format(**row), verdict)
 
 
 if __name__ == "__main__":

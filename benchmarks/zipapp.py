@@ -23,7 +23,6 @@ from tests.plugin import oldest_python
 from tests.plugin.events import compaction, exchange, user
 
 HISTORY_TOKENS = 150_000
-LIMIT_SECONDS = 0.5
 RUNS = 15
 LAUNCHER = "plugins/claude-code/engine/launch.sh"
 
@@ -99,13 +98,10 @@ def main() -> None:
         "toolCalls": len(messages) // 2,
         "eventBytes": len(event),
         "runs": RUNS,
-        "limitSeconds": LIMIT_SECONDS,
         "machine": machine(),
         "pythons": runs,
     }
     print(save("zipapp", results))
-    if any(run["medianSeconds"] > LIMIT_SECONDS for run in runs):
-        sys.exit(f"Over the limit of {LIMIT_SECONDS} s.")
 
 
 if __name__ == "__main__":

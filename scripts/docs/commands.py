@@ -19,6 +19,7 @@ IN_PROSE = ("doctor", "prune", "sessions")
 SAID_ONCE = re.compile(
     r"\n  -h, --help .*|\n\n  SESSION is a file(?:.|\n  )*|\s+\[(?:0<=x<=1|x>=0)]"
 )
+SAMPLE_LINES = 6
 FIRST_COMMAND = "ctxjev compact examples/session.json --out smaller.json"
 
 
@@ -39,14 +40,15 @@ def first_run() -> str:
 
 
 def before_and_after() -> str:
-    """The example's largest result: its note, and the shortest passage that holds a definition."""
+    """The example's largest result: its note, and a short passage that opens with a definition."""
     result = compact_messages(json.loads((EXAMPLES / "session.json").read_bytes()), recallable=True)
     largest = max(result.decisions, key=lambda decision: decision.tokens_before)
     contents = (message["content"] for message in result.messages["messages"])
     blocks = (block for content in contents if isinstance(content, list) for block in content)
     shown = next(b["content"] for b in blocks if largest.cut_ids[0] in str(b.get("content")))
     note, *passages = re.split(r"\n(?=\[… line )", shown)
-    sample = min((text for text in passages if " def " in text.split("\n")[1]), key=len).rstrip()
+    opening_a_definition = (text.rstrip() for text in passages if " def " in text.split("\n")[1])
+    sample = min(opening_a_definition, key=lambda text: abs(text.count("\n") - SAMPLE_LINES))
     return (
         f"In the [bundled example](examples/README.md), a file that the agent read goes from "
         f"{largest.tokens_before:,} tokens to {largest.tokens_after:,}. "

@@ -6,7 +6,7 @@ A marker is a field of a part or of a message, or a part of its own as in Bedroc
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ctxjev_core._formats.content import Part, is_text, without
@@ -88,22 +88,25 @@ def marker_on(holder: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def restore_markers(originals: Sequence[Message], replacements: Replacements) -> Replacements:
+def restore_markers(
+    originals: Sequence[Message], replacements: Replacements, marked: Collection[int] | None = None
+) -> Replacements:
     """Moves each marker that an edit took away to the nearest place at or before it.
 
     `originals` are plain and have their markers. `replacements` is changed, and returned.
+    `marked` are the replaced messages that had a marker, where the caller knows them.
     """
-    marker = None
-    for index in range(max(replacements, default=-1), -1, -1):
-        if index not in replacements and marker is None:
+    marker, suspects = None, replacements if marked is None else marked
+    for index in range(max(suspects, default=-1), -1, -1):
+        if index not in suspects and marker is None:
             continue
         current = replacements.get(index, originals[index])
-        if index in replacements and (lost := _last_marker(originals[index])):
+        if index in suspects and (lost := _last_marker(originals[index])):
             marker = marker if current and _last_marker(current) else lost
-        if marker and current and (marked := _marked(current, marker)):
+        if marker and current and (carrying := _marked(current, marker)):
             marker = None
-            if marked is not current:
-                replacements[index] = marked
+            if carrying is not current:
+                replacements[index] = carrying
     return replacements
 
 

@@ -74,10 +74,7 @@ class Prefixes:
             originals = list(self.messages)
             for index in self._marked:
                 originals[index] = _formats.plain(self._originals[index])
-            known = {
-                index: replacements[index] for index in replacements if index <= max(displaced)
-            }
-            replacements.update(_formats.restore_markers(originals, known))
+            _formats.restore_markers(originals, replacements, displaced)
         return replacements
 
 
