@@ -131,7 +131,7 @@ def test_totals_by_tool_add_up_and_lead_to_their_entries(show):
     tools = totals(page, "#tools")
     page.click("#tools >> text=Read")
 
-    assert list(tools) == ["Read", "Bash", "text and the rest"]
+    assert list(tools) == ["Read", "Bash", "thinking, attachments and the rest", "text"]
     assert tools["Read"] == tuple(sum(d[k] for d in reads) for k in ("tokensBefore", "tokensAfter"))
     assert list(map(sum, zip(*tools.values(), strict=True))) == [
         report["tokensBefore"],

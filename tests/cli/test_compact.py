@@ -268,3 +268,26 @@ def test_a_pin_can_be_a_glob(history):
 def test_a_pin_that_matches_no_call_is_an_error(history):
     with pytest.raises(OptionError, match="--pin Reed is not"):
         ctxjev("compact", history, "--pin", "Read", "--pin", "Reed")
+
+
+def test_a_report_that_is_over_the_target_offers_fold_unless_it_was_given(history):
+    plain, folded = (
+        ctxjev("compact", history, "--target-tokens", 1, "--dry-run", *flags).stderr
+        for flags in ([], ["--fold"])
+    )
+
+    assert re.search("Over the target by .* --fold", plain)
+    assert "Over the target by" in folded and "--fold" not in folded
+
+
+def test_the_totals_tell_text_from_what_is_in_no_entry():
+    tools = [{"name": "Read", "description": lines("manual"), "input_schema": {}}]
+    body = {"tools": tools, "messages": MESSAGES}
+    result = compact_messages(body)
+    text = sum(each.tokens_before for each in result.decisions if each.role != "tool")
+    rest = result.tokens_before - sum(each.tokens_before for each in result.decisions)
+
+    report = ctxjev("compact", "-", stdin=json.dumps(body)).stderr
+
+    assert re.search(rf"^text +{text:,} ", report, re.MULTILINE)
+    assert re.search(rf"^thinking, attachments and the rest +{rest:,} ", report, re.MULTILINE)

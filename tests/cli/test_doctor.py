@@ -33,6 +33,7 @@ def saved(path, data):
 def test_what_is_optional_and_absent_is_no_problem_and_nothing_is_left_behind(state_dir):
     assert not findings("problem")
     assert findings("absent").keys() >= {"Claude Code plugin", "Codex plugin", "Sessions", "Jev"}
+    assert findings("absent")["Codex"] == "codex is not on PATH"
     assert "ctxjev-cli" in findings("ok")["Packages"]
     assert not list(state_dir.parent.iterdir())
 

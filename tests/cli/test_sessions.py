@@ -140,6 +140,17 @@ def test_the_list_gives_age_size_and_first_request_newest_first(project):
     ]
 
 
+def test_the_list_of_every_projects_sessions_names_each_ones_project(project, tmp_path):
+    claude(FIRST, project, hours=2)
+    codex(SECOND, tmp_path / "shop\x1b[2J")
+
+    rows = [re.split(" {2,}", line) for line in ctxjev("sessions", "--all").stdout.splitlines()]
+    listed = json.loads(ctxjev("sessions", "--all", "--json").stdout)
+
+    assert [row[4] for row in rows] == ["project", "shop\ufffd[2J", "my 📦"]
+    assert [each["project"] for each in listed] == [str(tmp_path / "shop\x1b[2J"), str(project)]
+
+
 def test_the_listed_ids_are_long_enough_to_tell_sessions_apart(project):
     codex(FIRST, project)
     codex(FIRST.replace("-0000", "-0100"), project, hours=2)

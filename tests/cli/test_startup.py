@@ -7,9 +7,11 @@ from pathlib import Path
 
 import click
 import pytest
+from click.shell_completion import ShellComplete
 
 from ctxjev_cli.commands.table import COMMANDS
 from ctxjev_cli.main import cli
+from ctxjev_proxy.running import HOSTS
 
 PROBE = """
 import atexit, gc, sys, types, click
@@ -63,3 +65,9 @@ def test_bash_completes_commands_flags_and_choices(typed, offered):
     )
 
     assert run.stdout == f"{offered}\n"
+
+
+def test_completion_offers_every_host_that_run_can_start():
+    completer = ShellComplete(cli, {}, "ctxjev", "_CTXJEV_COMPLETE")
+
+    assert {item.value for item in completer.get_completions(["run"], "")} == set(HOSTS)

@@ -42,6 +42,8 @@ def codex() -> Iterator[Finding]:
 def _host(name: str, command: str, found: tuple[int, ...] | None) -> Finding:
     if found:
         return Finding(name, "ok", _dotted(found))
+    if not shutil.which(command):
+        return Finding(name, "absent", f"{command} is not on PATH")
     return Finding(name, "absent", f"`{command} --version` gives no version")
 
 

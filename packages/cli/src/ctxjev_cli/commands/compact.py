@@ -106,7 +106,8 @@ def compact(
     if as_json:
         emit_json({**report.as_json(transcript, result), **saved})
     else:
-        show(report.lines(transcript, result, saved, dry_run=dry_run), stderr=True)
+        lines = report.lines(transcript, result, saved, dry_run=dry_run, fold=options["fold"])
+        show(lines, stderr=True)
 
 
 def _refuse_unmatched(pins: Sequence[str], result: CompactResult) -> None:

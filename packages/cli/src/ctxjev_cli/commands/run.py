@@ -23,6 +23,13 @@ class _Held(logging.Handler):
             self.messages.setdefault(record.msg, record.getMessage())
 
 
+def _hosts_starting_with(
+    _context: click.Context, _argument: click.Parameter, typed: str
+) -> list[str]:
+    """The proxy is optional and slow to load, so it is not asked."""
+    return [host for host in ("codex", "gemini", "opencode") if host.startswith(typed)]
+
+
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option(
     "--trigger-tokens",
@@ -32,7 +39,7 @@ class _Held(logging.Handler):
 )
 @target_option
 @archive_option
-@click.argument("host")
+@click.argument("host", shell_complete=_hosts_starting_with)
 @click.argument("arguments", metavar="[ARGS]...", nargs=-1, type=click.UNPROCESSED)
 @click.pass_context
 def run(

@@ -29,7 +29,7 @@ def sessions(everywhere: bool, limit: int, as_json: bool) -> None:
     if as_json:
         emit_json([report.as_json(session) for session in found[:limit]])
     elif found:
-        show(report.lines(found[:limit], found, width()))
+        show(report.lines(found[:limit], found, width(), with_projects=everywhere))
     if not found:
         where = f" in {printable(str(project))}; --all lists every project's" if project else ""
         click.echo(f"No sessions{where}.", err=True)

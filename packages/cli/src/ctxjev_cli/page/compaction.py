@@ -52,7 +52,7 @@ def of_compaction(
         statuses=_STATUSES,
         has_scores=False,
         largest_cut=recall(largest, "the largest cut") if largest else None,
-        tools=sorted([*by_tool(result), outside_calls(result)], key=lambda total: -total.before),
+        tools=sorted([*by_tool(result), *outside_calls(result)], key=lambda total: -total.before),
         files=by_file(result),
         entries=rows,
     )
@@ -100,8 +100,4 @@ def _remarks(transcript: Transcript, result: CompactResult) -> Iterator[str]:
             f"Old conversation was folded. Of {texts.total():,} texts: {texts['keep']:,} kept, "
             f"{texts['summarize']:,} shortened, {texts['drop']:,} dropped."
         )
-    before = result.tokens_before - sum(decision.tokens_before for decision in result.decisions)
-    after = result.tokens_after - sum(decision.tokens_after for decision in result.decisions)
-    if before or after:
-        yield f"Thinking, framing and the like belong to no entry: {before:,} → {after:,} tokens."
     yield from (f"Note: {notice}." for notice in (*transcript.notices, *result.notices))

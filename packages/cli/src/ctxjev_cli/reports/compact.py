@@ -39,7 +39,12 @@ def as_json(transcript: Transcript, result: CompactResult) -> dict[str, Any]:
 
 
 def lines(
-    transcript: Transcript, result: CompactResult, saved: dict[str, Any], *, dry_run: bool
+    transcript: Transcript,
+    result: CompactResult,
+    saved: dict[str, Any],
+    *,
+    dry_run: bool,
+    fold: bool,
 ) -> Iterator[str]:
     calls = [decision for decision in result.decisions if decision.role == "tool"]
     texts = [decision for decision in result.decisions if decision.role != "tool"]
@@ -57,7 +62,7 @@ def lines(
     yield from _size_table("By file", by_file(result)[:_ROWS])
     yield from _listing(result.decisions) if dry_run else _largest(result.decisions)
     yield ""
-    yield from map(harmless, _closing(transcript, result, saved, dry_run))
+    yield from map(harmless, _closing(transcript, result, saved, dry_run, fold))
 
 
 def _fates(decisions: Sequence[Decision], noun: str) -> str:
@@ -83,7 +88,7 @@ def _by_tool(result: CompactResult) -> list[str]:
         rows, rest = rows[: _ROWS - 1], rows[_ROWS - 1 :]
         before, after = sum(row.before for row in rest), sum(row.after for row in rest)
         rows.append(Total(f"{len(rest)} other tools", before, after))
-    return _size_table("By tool", [*rows, outside_calls(result)])
+    return _size_table("By tool", [*rows, *outside_calls(result)])
 
 
 def _largest(decisions: Sequence[Decision]) -> list[str]:
@@ -128,14 +133,15 @@ def _short(text: str, limit: int = _SUBJECT_CHARS) -> str:
 
 
 def _closing(
-    transcript: Transcript, result: CompactResult, saved: dict[str, Any], dry_run: bool
+    transcript: Transcript, result: CompactResult, saved: dict[str, Any], dry_run: bool, fold: bool
 ) -> Iterable[str]:
     yield from (f"Note: {printable(notice)}." for notice in (*transcript.notices, *result.notices))
     if result.over_budget:
         excess = result.tokens_after - result.target_tokens
-        yield f"Over the target by {excess:,} tokens: what is left is text, pinned or required."
+        way_out = "" if fold else " --fold archives old conversation too."
+        yield f"Over the target by {excess:,} tokens: all that is left has to stay.{way_out}"
     if result.thinking_tokens_removed:
-        yield f"Removed {result.thinking_tokens_removed:,} tokens of thinking after the first edit."
+        yield f"{result.thinking_tokens_removed:,} tokens of thinking go with the edits."
     if requests := result.usage.requests:
         sent, cost = result.usage.input_tokens, result.usage.cost_usd
         yield f"Sent to Jev: {sent:,} tokens in {requests} requests, ${cost:.4f}."

@@ -13,6 +13,7 @@ from ctxjev_cli.streams import camel_case
 from ctxjev_core.evaluation import Estimate, Evaluation, LongSessions, Period
 
 _LEGEND = """\
+cases     points in a session after which the agent needed three facts or more
 facts     names and lines that one of the next 40 calls used, and only older tool traffic held
 edits     the whole text that a later edit replaced
 verdicts  how the latest test or build ended

@@ -24,11 +24,12 @@ def by_file(result: CompactResult) -> list[Total]:
     return _largest_first((each.path, each) for each in result.decisions if each.path)
 
 
-def outside_calls(result: CompactResult) -> Total:
-    tools = by_tool(result)
-    before = result.tokens_before - sum(tool.before for tool in tools)
-    after = result.tokens_after - sum(tool.after for tool in tools)
-    return Total("text and the rest", before, after)
+def outside_calls(result: CompactResult) -> list[Total]:
+    """The texts, and what is in no entry: thinking, attachments, tool definitions and framing."""
+    texts = _largest_first(("text", each) for each in result.decisions if each.role != "tool")
+    before = result.tokens_before - sum(each.tokens_before for each in result.decisions)
+    after = result.tokens_after - sum(each.tokens_after for each in result.decisions)
+    return [*texts, Total("thinking, attachments and the rest", before, after)]
 
 
 def _largest_first(named: Iterable[tuple[str, Decision]]) -> list[Total]:

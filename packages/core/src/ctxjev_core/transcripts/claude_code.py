@@ -124,6 +124,10 @@ class ClaudeCodeLog(SessionLog):
         return next(alike, project) == project
 
     @staticmethod
+    def working_folder(record: Record) -> object:
+        return record.get("cwd")
+
+    @staticmethod
     def id_of(path: Path) -> str:
         return path.name.partition(".jsonl")[0]
 

@@ -144,6 +144,10 @@ class CodexRollout(SessionLog):
             return False
 
     @staticmethod
+    def working_folder(record: Record) -> object:
+        return record["payload"].get("cwd") if _is_setting(record) else None
+
+    @staticmethod
     def id_of(path: Path) -> str:
         return found[2] if (found := _ROLLOUT_NAME.match(path.name)) else path.stem
 

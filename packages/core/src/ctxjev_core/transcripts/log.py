@@ -92,6 +92,11 @@ class SessionLog(Transcript, ABC):
 
     @staticmethod
     @abstractmethod
+    def working_folder(record: Record) -> object:
+        """What a record gives as the session's working folder, if anything."""
+
+    @staticmethod
+    @abstractmethod
     def id_of(path: Path) -> str: ...
 
     @staticmethod

@@ -46,6 +46,11 @@ class Session:
         messages = filter(None, map(self._log.message_in, _opening(self._log, self.path)))
         return next(filter(None, (spoken(text) for m in messages for text in _user_texts(m))), "")
 
+    def project(self) -> str:
+        """The folder that it was started in, or "" if the start of the log names none."""
+        named = map(self._log.working_folder, _opening(self._log, self.path))
+        return next((folder for folder in named if isinstance(folder, str)), "")
+
     def is_unused_copy(self) -> bool:
         """Whether ctxjev made it, and nothing has been said in it since."""
         return self.is_copy and self._log.is_unused_copy(of_file(self.path))
