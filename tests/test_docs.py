@@ -71,3 +71,15 @@ def test_the_manual_names_everything_that_the_library_exports():
     manual = "".join(map(text_of, ROOT.glob("docs/*.md")))
 
     assert [name for name in ctxjev_core.__all__ if not re.search(rf"\b{name}\b", manual)] == []
+
+
+def test_the_manual_names_every_flag_of_every_command():
+    from ctxjev_cli.commands.table import COMMANDS
+    from ctxjev_cli.main import cli
+
+    manual = "".join(map(text_of, ROOT.glob("docs/*.md")))
+    parameters = (each for name in COMMANDS for each in cli.get_command(None, name).params)
+    flags = {flag for each in parameters for flag in each.opts if flag.startswith("--")}
+
+    assert "--fold" in flags
+    assert flags - set(re.findall(r"--[a-z-]+", manual)) == set()

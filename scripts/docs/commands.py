@@ -15,9 +15,10 @@ from ctxjev_cli.main import cli
 from ctxjev_core import compact_messages
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-IN_PROSE = ("doctor", "prune", "sessions")
+IN_PROSE = ("analyze", "doctor", "prune", "sessions")
 SAID_ONCE = re.compile(
-    r"\n  -h, --help .*|\n\n  SESSION is a file(?:.|\n  )*|\s+\[(?:0<=x<=1|x>=0)]"
+    r"\n  -h, --help .*|\n\n  SESSION is a file(?:.|\n  )*|\s+\[(?:0<=x<=1|x>=[01])]"
+    r"|\n  --archive PLACE .*\n.*|\n  --namespace .*"
 )
 SAMPLE_LINES = 6
 FIRST_COMMAND = "ctxjev compact examples/session.json --out smaller.json"
@@ -61,7 +62,7 @@ def reference() -> str:
     """Each command's help, less what the page says elsewhere."""
     names = ["ctxjev", *(f"ctxjev {name}" for name in sorted(COMMANDS) if name not in IN_PROSE)]
     texts = (SAID_ONCE.sub("", output_of(f"{name} --help")) for name in names)
-    pairs = zip(names, texts, strict=True)
+    pairs = zip(names, (text.removesuffix("\n\nOptions:") for text in texts), strict=True)
     return "\n\n".join(f"### `{name}`\n\n```text\n{text}\n```" for name, text in pairs)
 
 
