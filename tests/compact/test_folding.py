@@ -292,3 +292,27 @@ def test_a_pinned_text_never_folds():
     notice = next(each for each in folded(messages, 5000).decisions if "host" in each.reason)
 
     assert turns_left(folded(messages, 5000, pin=[notice.entry_id]).messages)["notice"][0] == 0
+
+
+def test_a_plan_never_outlasts_the_one_that_replaced_it():
+    def turn(name, size):
+        plan = Tool("ExitPlanMode", {"plan": lines(name, size)}, "User has approved your plan.")
+        return [f"Make the {name} plan for this piece of work.", Reply(plan), *filler(3, name)]
+
+    later = ((f"Go on {n}.", *filler(3, f"step{n}"), Reply(lines("said", 8))) for n in range(5))
+    script = [*turn("old", 12), *turn("new", 120), *(step for each in later for step in each)]
+
+    left = [json.dumps(folded(anthropic(script), t).messages) for t in range(500, 9000, 500)]
+
+    plans = {tuple(f'"plan": "{name}_item' in text for name in ("old", "new")) for text in left}
+    assert (True, False) not in plans
+    assert {(False, False), (True, True)} <= plans
+
+
+def test_a_pinned_copy_of_an_instruction_stays():
+    rule = {"role": "developer", "content": lines("rule", 20)}
+    first, second = (openai_chat([f"Do part {n}.", *filler(8, f"part{n}")]) for n in (1, 2))
+    messages = [*first, rule, *second, rule, {"role": "user", "content": "Go on."}]
+
+    assert folded(messages, 1000).messages.count(rule) == 1
+    assert folded(messages, 1000, pin=f"msg:{len(first)}").messages.count(rule) == 2

@@ -4,8 +4,8 @@ from itertools import count
 
 import pytest
 
-from ctxjev_core import Compactor
-from ctxjev_core.archive import Archive, cut_ids_in
+from ctxjev_core import Compactor, compact_messages
+from ctxjev_core.archive import Archive, cut_ids_in, tool
 from tests.compactor.loops import (
     LIMITS,
     TARGET,
@@ -125,3 +125,21 @@ def test_no_summary_is_written_where_the_words_are_not_the_trouble(system):
 
     assert "[ctxjev" in str(sent)
     assert seen == []
+
+
+def test_a_prompt_that_folds_still_leads_to_what_its_summary_replaced(tmp_path):
+    summarised = Compactor(**LIMITS, summarize=summariser(), archive=tmp_path).apply(
+        anthropic(talk())
+    )
+    [transcript] = cut_ids_in(summarised[0]["content"].partition("[ctxjev: summary")[2])
+    later = (turn for n in range(30) for turn in (f"Now {n}: {lines('task', 9)}", Reply("Done.")))
+    history = [
+        *anthropic(["Hello.", Reply("Hi.")]),
+        *summarised,
+        *anthropic([Reply("So."), *later]),
+    ]
+
+    sent = compact_messages(history, target_tokens=1500, fold=True, archive=tmp_path).messages
+
+    assert transcript not in str(sent)
+    assert "remark" in tool.look_up(Archive(tmp_path), tool.scope_of(sent), {"id": transcript})

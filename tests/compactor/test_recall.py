@@ -6,7 +6,7 @@ import pytest
 from ctxjev_core import Compactor
 from ctxjev_core.archive import Archive, cut_ids_in
 from ctxjev_core.errors import FormatError, OptionError
-from tests.compactor.loops import LIMITS, work
+from tests.compactor.loops import LIMITS, InMemory, work
 from tests.histories import (
     Reply,
     Tool,
@@ -131,3 +131,25 @@ def test_without_an_archive_nothing_is_stored_or_promised(state_dir):
     assert "[ctxjev" in sent
     assert "recall" not in sent
     assert not state_dir.exists()
+
+
+@pytest.mark.parametrize("in_a_folder", [True, False])
+def test_cuts_that_were_deleted_are_stored_again_from_the_history(in_a_folder):
+    compactor = Compactor(**LIMITS, archive=None if in_a_folder else InMemory())
+    history = anthropic(work())
+    before = everything_recallable(compactor, history)
+
+    compactor.archive.delete()
+
+    assert everything_recallable(compactor, history) == before
+
+
+def test_the_next_request_restores_a_folder_that_was_emptied():
+    compactor = Compactor(**LIMITS)
+    histories = [anthropic(work(topic=topic)) for topic in ("one", "other")]
+    sent = [compactor.apply(history) for history in histories]
+
+    stored = {file.name for file in compactor.archive.delete()}
+
+    assert [compactor.apply(history) for history in histories] == sent
+    assert {file.name for file in compactor.archive.files()} == stored

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ctxjev_core import Compactor, compact_messages, estimate_tokens
-from ctxjev_core.adapters._shared import recalled, scope_of
+from ctxjev_core.adapters._shared import grant_for, recalled
 from ctxjev_core.archive import cut_ids_in
 from tests.compact.excerpts import quick_count, seeds
 from tests.compactor.loops import (
@@ -66,7 +66,7 @@ def test_parallel_results_that_pass_the_trigger_together_share_all_the_room(rend
 
 @pytest.mark.parametrize(
     ("trigger", "fixed", "through_an_adapter"),
-    [(3000, 0, False), (6000, 5000, False), (3000, 0, True), (6000, 4000, True)],
+    [(3000, 0, False), (6000, 5000, False), (3000, 0, True), (6000, 5000, True)],
 )
 def test_the_answer_to_a_recall_is_never_cut_unseen(trigger, fixed, through_an_adapter):
     compactor = Compactor(trigger_tokens=trigger, archive=InMemory())
@@ -82,7 +82,7 @@ def test_the_answer_to_a_recall_is_never_cut_unseen(trigger, fixed, through_an_a
         call = {"type": "tool_use", "id": "r", "name": "ctxjev_recall", "input": arguments}
         answer = compactor.recall(sent(), call)["content"]
         if through_an_adapter:
-            answer = recalled(compactor, scope_of(sent()), arguments)
+            answer = recalled(compactor, grant_for(compactor, sent()), arguments)
         script.append(Reply(Tool("ctxjev_recall", arguments, answer)))
 
         assert "big_item_" in answer

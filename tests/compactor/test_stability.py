@@ -1,5 +1,6 @@
 import asyncio
 import copy
+import gc
 import json
 import subprocess
 import sys
@@ -24,6 +25,7 @@ from tests.histories import (
     CACHE,
     FORMATS,
     Reply,
+    Tool,
     anthropic,
     anthropic_split,
     calls_in,
@@ -308,3 +310,20 @@ def test_bad_options_fail_at_once(options):
 def test_a_bad_message_is_named_by_its_index(bad):
     with pytest.raises(FormatError, match="message 7"):
         Compactor().apply([*anthropic(["Go.", *filler(3)]), bad])
+
+
+@pytest.mark.parametrize("render", [anthropic, openai_responses])
+def test_a_compaction_leaves_nothing_for_the_cycle_collector(render):
+    job = Tool("exec_command", {"cmd": "make"}, "Process running with session ID 7")
+    poll = Tool("write_stdin", {"session_id": 7}, "Process exited with code 0")
+    history = render(["Build it.", Reply(job), Reply(poll), *work(thinking=True)])
+    compactor = Compactor(**LIMITS, thinking="keep")
+    Compactor(**LIMITS, thinking="keep").apply(history)  # imports leave cycles of their own
+    gc.collect()
+    gc.disable()
+
+    try:
+        compactor.apply(history)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()

@@ -7,8 +7,9 @@ from anthropic import Anthropic, AsyncAnthropic, beta_tool
 from langchain_anthropic import ChatAnthropic
 from langchain_openai import ChatOpenAI
 
-from ctxjev_core import Compactor
+from ctxjev_core import Compactor, estimate_tokens
 from ctxjev_core.adapters.anthropic import CompactionMiddleware, tool_runner
+from ctxjev_core.archive.tool import DESCRIPTION
 from examples.frameworks.survey import TASK, read_module
 from tests.frameworks import (
     test_google_adk,
@@ -18,7 +19,7 @@ from tests.frameworks import (
     test_strands,
 )
 from tests.frameworks.model import size_of
-from tests.histories import anthropic, session
+from tests.histories import anthropic, calls_in, session
 
 BOUND = "claude-opus-5-5"
 START = {"messages": [{"role": "user", "content": TASK}]}
@@ -87,3 +88,17 @@ def test_a_failure_inside_ctxjev_is_logged_and_the_request_goes_on(name, model, 
 
     assert size_of(model.requests[-1]) > 2000
     assert "a request goes on as it came: no count today" in caplog.text
+
+
+@pytest.mark.parametrize("name", [name for name in ALL if "async" not in name])
+def test_a_recalls_answer_is_sized_for_the_room_that_the_tools_leave(name, model):
+    def count(text):
+        return estimate_tokens(text) + 60_000 * (DESCRIPTION in text)
+
+    model.modules = dict.fromkeys(map(str, range(40)))  # so that it soon recalls
+    model.unread = model.unread[:12]
+
+    ALL[name](Compactor(trigger_tokens=63_000, count_tokens=count))
+
+    seen = next(calls for calls in map(calls_in, model.requests) if "call_recall" in calls)
+    assert seen["call_recall"].output.endswith("[page 1 of 2]")

@@ -165,7 +165,12 @@ def test_the_first_failure_stops_the_remaining_requests(server):
 
 @pytest.mark.parametrize(
     "refusal",
-    [TOO_LONG, Response(413), Response(502, {"error": 'upstream: {"max_tokens_exceeded"}'})],
+    [
+        TOO_LONG,
+        Response(413),
+        Response(502, {"error": 'upstream: {"max_tokens_exceeded"}'}),
+        Response(400, {"error": "the input exceeds the context length"}),
+    ],
 )
 def test_what_is_too_long_is_split_and_sent_again(server, refusal):
     server.intercept = lambda request: refusal if len(request.subjects) > 7 else None

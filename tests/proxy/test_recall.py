@@ -7,7 +7,7 @@ import mcp
 import pytest
 
 from ctxjev_core.archive import Archive, cut_ids_in, tool
-from tests.histories import Reply, Tool, calls_in, filler, png, read
+from tests.histories import Reply, System, Tool, calls_in, filler, lines, png, read
 from tests.proxy.upstream import ANTHROPIC, CHAT, every_api, work
 
 OTHER_KEY = {"authorization": "Bearer second-key"}
@@ -152,3 +152,18 @@ def test_a_bad_call_gets_an_error(proxy, raw):
 )
 def test_a_bad_mcp_message_gets_an_error(proxy, message, code):
     assert proxy.post("/ctxjev/mcp", json=message).json()["error"]["code"] == code
+
+
+@pytest.mark.parametrize("has_key", [True, False])
+def test_an_answer_fits_beside_a_large_system_prompt(proxy, upstream, has_key):
+    script = [System(lines("rule", 420)), "Look.", Reply(read("a.py", lines("big", 900)))]
+    script += filler(3, size=5)
+    proxy.post(CHAT.path, json=CHAT.body(script))
+    [cut] = cut_ids_in(calls_in(upstream.last.body)["call_0"].output)
+    direct = recall(proxy, id=cut).json()["text"]
+
+    seen = seen_by_model(
+        proxy, upstream, script, direct if has_key else over_mcp(proxy, id=cut).content[0].text
+    )
+
+    assert lines("big", 900).startswith(seen.rpartition("\n[page 1 of")[0] or "no page")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from starlette.requests import Request
 
@@ -34,6 +34,8 @@ class Needs(NamedTuple):
 class _Kept:
     compactor: Compactor
     size: int = 0
+    recall_tokens: int | None = None
+    """The room for a recall's answer in the latest request that it compacted."""
 
 
 class Compactors:
@@ -44,12 +46,11 @@ class Compactors:
         self._size = 0
         self._lock = threading.Lock()
         # With this, bad options and a bad archive fail now, not on the first request.
-        self.recall_tokens = Compactor(
+        self._recall_tokens = Compactor(
             trigger_tokens=min((self.trigger_for(r, "") for r in settings.routes), default=None),
             target_tokens=settings.target_tokens,
             archive=self._archive,
         ).recall_tokens
-        """The size of an answer to a call whose model is not known."""
 
     def owner_of(self, request: Request) -> str | None:
         return owner_of(request) if self._settings.separates_keys else None
@@ -64,9 +65,19 @@ class Compactors:
         largest = self._settings.largest_window
         return _trigger_within(min(window, largest) if window and largest else window, model)
 
+    def recall_tokens_of(self, owner: str | None) -> int:
+        """A call of the tool names no conversation, so its answer has to fit any of its key's."""
+        with self._lock:
+            known = [
+                kept.recall_tokens for needs, kept in self._kept.items() if needs.owner == owner
+            ]
+        return min([self._recall_tokens, *filter(None, known)])
+
     @contextmanager
-    def using(self, needs: Needs, made: list[Compaction]) -> Iterator[Compactor]:
-        """The compactions that happen within the block are added to `made`."""
+    def using(
+        self, needs: Needs, request: dict[str, Any], made: list[Compaction]
+    ) -> Iterator[Compactor]:
+        """The compactions of `request` that happen within the block are added to `made`."""
         kept = self._kept.get(needs) or _Kept(self._new(needs))
         with self._lock:
             kept = self._kept.setdefault(needs, kept)
@@ -74,6 +85,8 @@ class Compactors:
         reset = _made.set(made)
         try:
             yield kept.compactor
+            if made and needs.can_recall:
+                kept.recall_tokens = kept.compactor.recall_tokens_for(request)
         finally:
             _made.reset(reset)
             with self._lock:

@@ -65,7 +65,7 @@ class Preparer:
         made: list[Compaction] = []
         trigger = self._compactors.trigger_for(route, body.model)
         needs = Needs(owner, trigger, tool.is_declared(body.request))
-        with self._compactors.using(needs, made) as compactor:
+        with self._compactors.using(needs, body.request, made) as compactor:
             given = body.request
             if tickets.MARK in data:
                 given = self._tickets.redeemed(given, owner, compactor)

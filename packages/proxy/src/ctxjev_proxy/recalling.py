@@ -37,8 +37,9 @@ class Recalling:
             raise OptionError("give an id or a query")
         owner = self._compactors.owner_of(request)
         if arguments.get("id"):
+            archive = self._compactors.archive_of(owner)
+            most = self._compactors.recall_tokens_of(owner)
             try:
-                archive, most = self._compactors.archive_of(owner), self._compactors.recall_tokens
                 return tool.look_up(archive, [], arguments, most, any_id=True)
             except RecallError:
                 if owner != NO_KEY:  # without a key, whose cut it is shows in the next request

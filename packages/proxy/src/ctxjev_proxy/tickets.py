@@ -52,7 +52,8 @@ class Tickets:
 
         def find(arguments: str) -> tool.Answer:
             scope = tool.scope_of(compactor.apply({**request, key: messages[:asked_at]}))
-            return tool.look_up(self._archive_of(owner), scope, arguments, compactor.recall_tokens)
+            most = compactor.recall_tokens_for(request)
+            return tool.look_up(self._archive_of(owner), scope, arguments, most)
 
         def answer(ticket: re.Match[str]) -> str:
             # With the call, so that a copy in another conversation does not get this answer.

@@ -33,6 +33,16 @@ def preamble_tokens(given: Messages, count: CountTokens) -> int:
     return part_tokens(unmarked(system), count) + tool_tokens(_listed(body), count)
 
 
+def standing_tokens(given: Messages, count: CountTokens) -> int:
+    """As `preamble_tokens`, with the prompt and the tools that the opening messages hold."""
+    tokens = preamble_tokens(given, count)
+    for message in map(plain, message_list(given)):
+        if (at(message, "role") or at(message, "type")) not in ("system", "developer"):
+            break
+        tokens += part_tokens(message.get("content"), count) + tool_tokens(_listed(message), count)
+    return tokens
+
+
 def declares_tool(given: Messages, is_wanted: Callable[[str], object]) -> bool:
     """Whether the model can call a tool with such a name, bare or after its namespace."""
     messages = message_list(given) if has_history(given) else ()

@@ -14,7 +14,7 @@ from ctxjev_core._loop.compaction import Compaction, Parties
 from ctxjev_core._loop.memo import Memo, Sent
 from ctxjev_core._loop.outbox import Outbox
 from ctxjev_core._loop.prefixes import Prefixes, as_dicts, opening_of
-from ctxjev_core._loop.replay import Replay
+from ctxjev_core._loop.replay import Purpose, Replay
 from ctxjev_core._loop.summary import Summarizer
 from ctxjev_core._loop.window import trigger_for
 from ctxjev_core._plan.compact.brief import Options
@@ -77,8 +77,9 @@ class Compactor:
         sizes = {"trigger_tokens": trigger_tokens, "window_tokens": window_tokens}
         check_whole(**sizes, target_tokens=target_tokens)
         check_whole(keep_rounds=keep_rounds, memory_bytes=memory_bytes)
-        for name in (name for name, size in sizes.items() if size == 0):
-            raise OptionError(f"{name} must be 1 or more, not 0")
+        for name, size in sizes.items():
+            if size == 0:
+                raise OptionError(f"{name} must be 1 or more, not 0")
         if trigger_tokens and window_tokens:
             raise OptionError("give a trigger or a window, not both")
         if archive is False and recallable:
@@ -96,7 +97,7 @@ class Compactor:
         if (target_tokens or 0) >= self.trigger_tokens:
             raise OptionError(f"target_tokens must be below trigger_tokens ({self.trigger_tokens})")
         self.recall_tokens = _recall_tokens(self.trigger_tokens, self.target_tokens, 0)
-        """The most that an answer of the recall tool takes, so that it is never cut unseen."""
+        """What `recall_tokens_for` gives where the system prompt and the tools are small."""
         chosen = scorer_for(scorer)
         self.archive = None if archive is False else archive_for(archive)
         if self.archive:
@@ -121,7 +122,7 @@ class Compactor:
         trigger, target = self._limits(model)
         recallable = self._recallable
         if recallable is None:
-            recallable = body is not given or _formats.declares_tool(given, tool.is_recall_tool)
+            recallable = not isinstance(given, Mapping) or tool.is_declared(given)
         is_chosen = self._options.target_tokens is not None
         options = self._options._replace(
             target_tokens=target,
@@ -145,9 +146,7 @@ class Compactor:
                     folds=options.fold,
                 )
             except FormatError:
-                _formats.read(
-                    given, count_tokens=len
-                )  # says which message of the whole is at fault
+                _formats.read(given, count_tokens=len)  # its error counts from the first message
                 raise
 
         messages = as_dicts(_formats.message_list(given))
@@ -159,37 +158,36 @@ class Compactor:
         seed = repr((preamble_tokens, thinking, recallable, trigger)).encode()
         return Replay(prefixes, read, preamble_tokens, options, self._parties, self._sent, seed)
 
-    def _replacing(self, messages: Messages) -> Work[Replacements]:
-        """What `apply` would change: the new form of each message by its index, or `None`."""
+    def _changes(self, messages: Messages, purpose: Purpose) -> Work[Replacements]:
         if not _formats.has_history(messages):
             return {}
-        return (yield from self._replay(messages).run())
+        return (yield from self._replay(messages).run(purpose))
+
+    def _replacing(self, messages: Messages) -> Work[Replacements]:
+        """What `apply` would change: the new form of each message by its index, or `None`."""
+        return (yield from self._changes(messages, "apply"))
 
     def _applying(self, messages: Messages) -> Work[Any]:
         """What to send in place of `messages`, which is a list or a request body.
 
         Pass the full original each time, or continue from what this returned.
         """
-        return _changed(messages, (yield from self._replacing(messages)))
+        return _changed(messages, (yield from self._changes(messages, "apply")))
 
     def _shrinking(self, messages: Messages) -> Work[Any]:
         """What to send after the provider has found the request for `messages` too long.
 
         It is remembered, so that `apply` goes on from it.
         """
-        if not _formats.has_history(messages):
-            return _changed(messages, {})
-        return _changed(messages, (yield from self._replay(messages).run(shrink=True)))
+        return _changed(messages, (yield from self._changes(messages, "shrink")))
 
     def _recalling(self, messages: Messages, call: Any) -> Work[Message]:
         """The result for a call of the recall tool, in the shape that goes with the call.
 
         `messages` is what `apply` was given or gave back. Only its own cuts can be recalled.
         """
-        sent = yield from self._applying(messages)
-        body = messages if isinstance(messages, Mapping) else {}
-        fixed = _formats.preamble_tokens(messages, self._count_preamble)
-        most = _recall_tokens(*self._limits(model_named(self._model, body)), fixed)
+        sent = _changed(messages, (yield from self._changes(messages, "recall")))
+        most = self.recall_tokens_for(messages)
         return tool.result_for(call, self.archive, tool.scope_of(sent), most)
 
     apply, aapply = blocking(_applying, "apply"), awaitable(_applying, "aapply")
@@ -197,6 +195,12 @@ class Compactor:
     areplacements = awaitable(_replacing, "areplacements")
     shrink, ashrink = blocking(_shrinking, "shrink"), awaitable(_shrinking, "ashrink")
     recall, arecall = blocking(_recalling, "recall"), awaitable(_recalling, "arecall")
+
+    def recall_tokens_for(self, messages: Messages) -> int:
+        """The most that a recall's answer may take in this request, so as not to be cut unseen."""
+        body = messages if isinstance(messages, Mapping) else {}
+        fixed = _formats.standing_tokens(messages, self._count_preamble)
+        return _recall_tokens(*self._limits(model_named(self._model, body)), fixed)
 
     @property
     def remembered_bytes(self) -> int:

@@ -23,6 +23,8 @@ class Sent(NamedTuple):
     """Whether a compaction ran here, which is worth remembering after the history has grown."""
     void_until: int = 0
     """The boundary up to which thinking was signed over another history than the one sent."""
+    witnesses: tuple[str, ...] = ()
+    """A cut of its first compaction and one of its latest. If either is gone, others are too."""
 
     @property
     def replacements(self) -> Replacements:

@@ -8,10 +8,14 @@ history lead to the same request, in any process.
 from __future__ import annotations
 
 import math
+import os
 import pickle
 from collections.abc import Callable
 from itertools import accumulate
+from typing import Literal
 
+from ctxjev_core._history.cuts import TEXT_SUFFIX
+from ctxjev_core._history.notes import named_in
 from ctxjev_core._history.steps import History, Message, Replacements, replace_messages
 from ctxjev_core._loop.compaction import (
     Attempt,
@@ -28,6 +32,7 @@ from ctxjev_core._plan.compact.brief import Options
 from ctxjev_core._support.waiting import Work, wait
 from ctxjev_core.errors import StorageError
 
+Purpose = Literal["apply", "shrink", "recall"]
 Read = Callable[[list[Message], bool], History]
 """Reads messages as this request would hold them; or, given `True`, as a bare stretch."""
 
@@ -62,8 +67,8 @@ class Replay:
     def _key(self, length: int) -> bytes:
         return self._seed + self._prefixes.hashes[length]
 
-    def run(self, *, shrink: bool = False) -> Work[Replacements]:
-        resumed, first, stretch = self._resume()
+    def run(self, purpose: Purpose) -> Work[Replacements]:
+        resumed, first, stretch = self._resume(purpose == "recall")
         ends, state, start = boundaries(stretch), first, stretch.context_start
         self._end = resumed + max(ends, default=0)
         self._last_thinking = resumed + max(stretch.thinking_tokens, default=-resumed - 1)
@@ -71,9 +76,7 @@ class Replay:
             state = state._replace(sizes=(self._preamble_tokens,))
         for end in (end for end in ends if end > stretch.context_start):
             size = state.sizes[-1] + sum(stretch.message_tokens[start:end])
-            state = Sent(
-                (*state.sizes, size)[-self._window :], state.frozen, False, state.void_until
-            )
+            state = state._replace(sizes=(*state.sizes, size)[-self._window :], is_checkpoint=False)
             start, end = end, resumed + end
             if self._is_due(state.sizes) or end == state.void_until:
                 state = yield from self._step(state, end, self._options)
@@ -81,7 +84,7 @@ class Replay:
             state = self._memo.add(self._key(self._end), state)
             if resumed and not first.is_checkpoint:
                 self._memo.discard(self._key(resumed))
-        if shrink and self._end:
+        if purpose == "shrink" and self._end:
             size = state.sizes[-1]
             target = min(self._options.target_tokens or 0, int(size * _SHRUNK_TARGET))
             harder = self._options._replace(
@@ -90,15 +93,31 @@ class Replay:
             state = yield from self._step(state, self._end, harder)
         return self._prefixes.with_markers(state.replacements)
 
-    def _resume(self) -> tuple[int, Sent, History]:
+    def _resume(self, recalling: bool) -> tuple[int, Sent, History]:
         """The longest known prefix that still ends at a boundary, its state, and the rest."""
         messages = self._prefixes.messages
         for length in range(len(messages), 0, -1):
-            if state := self._memo.get(self._key(length)):
-                stretch = self._read(messages[length:], True)
-                if stretch.message_sides[:1] in ([], ["model"]):
-                    return length, state, stretch
+            if not (state := self._memo.get(self._key(length))):
+                continue
+            if any(self._was_deleted(cut_id, recalling) for cut_id in state.witnesses):
+                self._memo.discard(self._key(length))  # working it out again stores its cuts
+                continue
+            stretch = self._read(messages[length:], True)
+            if stretch.message_sides[:1] in ([], ["model"]):
+                return length, state, stretch
         return 0, Sent((self._preamble_tokens,)), self._read(messages, False)
+
+    def _was_deleted(self, cut_id: str, recalling: bool) -> bool:
+        """A folder is looked at on every request. Any other store is slow, so only for a recall."""
+        if not (archive := self._parties.archive):
+            return False
+        folder = archive.folder
+        if os.path.lexists(f"{folder}/{cut_id}{TEXT_SUFFIX}") if folder else not recalling:
+            return False
+        try:
+            return not archive.holds(cut_id)
+        except StorageError:
+            return False
 
     def _is_due(self, sizes: tuple[int, ...]) -> bool:
         """Always on passing the trigger. A history that stayed over it waits until more can go."""
@@ -126,6 +145,7 @@ class Replay:
             if applied and self._parties.archive:
                 state = state._replace(void_until=self._void_until(state, end, history, made))
                 self._parties.outbox.store(self._parties.archive, made.result.cuts.values())
+                state = state._replace(witnesses=(*state.witnesses[:1], *_witness_of(made)))
         except StorageError as error:
             report_failure("the archive", error, errors)
             # The failure may pass, so the first try changes nothing.
@@ -133,7 +153,7 @@ class Replay:
                 made = yield from attempting_unstored(history, options, self._parties, errors)
         if applied:
             frozen = pickle.dumps(_composed(earlier, made.result.replacements, end))
-            state = Sent(self._remember_sent(made.after), frozen, True, state.void_until)
+            state = state._replace(sizes=self._remember_sent(made.after), frozen=frozen)
         state = state._replace(is_checkpoint=True)
         state = self._memo.add(self._key(end), state, replace=is_forced)
         yield from self._announce(made, applied, end, errors)
@@ -202,6 +222,11 @@ def boundaries(history: History) -> list[int]:
         i for i in range(1, len(sides)) if rounds[i] > rounds[i - 1] and sides[i - 1] != "model"
     )
     return [*starts, len(sides)] if sides and sides[-1] != "model" else list(starts)
+
+
+def _witness_of(made: Attempt) -> list[str]:
+    """A cut that a note names, since no other conversation could have stored that one again."""
+    return [named.id for named in named_in(made.after) if named.id in made.result.cuts][:1]
 
 
 def _composed(earlier: Replacements, later: Replacements, length: int) -> Replacements:

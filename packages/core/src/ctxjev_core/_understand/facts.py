@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from weakref import proxy
 
 from ctxjev_core._history.steps import Call, History, Step, Text
 from ctxjev_core._understand.call_facts import CallFacts
@@ -14,6 +15,12 @@ _FOLLOW_UP_CHARS = 40
 
 @dataclass(eq=False)
 class Facts:
+    """It owns the facts of its calls, which are of no use without it.
+
+    Their references to the ledger and to later calls are weak, or a whole history would stay in
+    memory until the next full collection.
+    """
+
     calls: dict[Call, CallFacts]
     ledger: Ledger
     prompts: dict[Text, str] = field(default_factory=dict)
@@ -36,7 +43,7 @@ def understand(history: History) -> Facts:
     answered = True
     for step in history.steps:
         if isinstance(step, Call):
-            facts.calls[step].ledger = facts.ledger
+            facts.calls[step].ledger = proxy(facts.ledger)
             _follow_jobs(facts.calls[step], facts.running)
             answered = True
         elif step.role != "user":
@@ -63,6 +70,6 @@ def _follow_jobs(facts: CallFacts, running: dict[str, CallFacts]) -> None:
             if origin.activity.kind == "check":
                 facts.activity = activity._replace(kind="check", command=origin.activity.command)
             if facts.outcome != "running":
-                running.pop(job).ended_by = facts
+                running.pop(job).ended_by = proxy(facts)
     if activity.kind not in ("read", "search", "edit", "write") and (handle := facts.handle):
         running.setdefault(handle, facts)

@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from ctxjev_core._formats.content import at
 from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.archive import tool
-from ctxjev_core.archive.tool import DESCRIPTION, NAME, Answer, Scope, schema
 from ctxjev_core.errors import CtxjevError, is_too_long
 
-__all__ = [
-    "DESCRIPTION", "GRANTED", "NAME", "declared", "log", "recalled", "says_too_long", "schema",
-    "scope_of", "spared",
-]  # fmt: skip
-
-GRANTED = "ctxjev_granted"
-"""Where a response that calls the recall tool carries its scope."""
+_SCOPE, _MOST_TOKENS = "ctxjev_granted", "ctxjev_recall_tokens"
 
 _STATUS_PATHS = ("status_code", "code")
 
@@ -54,12 +47,16 @@ def declared(name: str, description: Any, parameters: Any, **marks: Any) -> dict
     return {"name": name, "description": description, "parameters": parameters, **given}
 
 
-def scope_of(sent: Any) -> Scope:
-    """What the model may recall and search, given the messages that it was sent."""
+def grant_for(compactor: Compactor, sent: Any) -> dict[str, Any]:
+    """What the model may recall and how much at once, given the request that it was sent.
+
+    It is JSON, so that a response can carry it to a tool that runs in another process.
+    """
     with spared():
-        return tool.scope_of(sent)
-    return []
+        return {_SCOPE: tool.scope_of(sent), _MOST_TOKENS: compactor.recall_tokens_for(sent)}
+    return {}
 
 
-def recalled(compactor: Compactor, scope: Scope, arguments: Any) -> Answer:
-    return tool.answer(compactor.archive, scope, arguments, compactor.recall_tokens)
+def recalled(compactor: Compactor, grant: Mapping[str, Any], arguments: Any) -> tool.Answer:
+    most = grant.get(_MOST_TOKENS, compactor.recall_tokens)
+    return tool.answer(compactor.archive, grant.get(_SCOPE, ()), arguments, most)

@@ -8,7 +8,8 @@ from typing import Any, Literal, overload
 from ctxjev_core._formats import has_history
 from ctxjev_core._loop.compactor import Compactor
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.adapters._shared import log, recalled, scope_of, spared
+from ctxjev_core.adapters._shared import grant_for, log, recalled, spared
+from ctxjev_core.archive.tool import anthropic_content
 from ctxjev_core.errors import is_too_long
 
 with needs("anthropic"):
@@ -92,8 +93,8 @@ class _Run(CompactionMiddleware):
         return super()._with_body(request, body)
 
     def answer(self, arguments: object) -> Any:
-        found = recalled(self._compactor, scope_of(self.sent), arguments)
-        return found if isinstance(found, str) else [found.anthropic_block()]
+        grant = grant_for(self._compactor, self.sent)
+        return anthropic_content(recalled(self._compactor, grant, arguments))
 
 
 class _RecallTool:

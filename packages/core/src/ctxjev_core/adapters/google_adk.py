@@ -6,9 +6,9 @@ import base64
 from typing import Any
 
 from ctxjev_core._loop.compactor import Compactor
-from ctxjev_core.adapters import _shared
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.adapters._shared import says_too_long, spared
+from ctxjev_core.adapters._shared import grant_for, recalled, says_too_long, spared
+from ctxjev_core.archive.tool import DESCRIPTION, NAME, schema
 
 with needs("google-adk"):
     from google.adk.agents.callback_context import CallbackContext
@@ -43,7 +43,7 @@ class CompactionPlugin(BasePlugin):
     async def on_model_error_callback(
         self, *, callback_context: CallbackContext, llm_request: LlmRequest, error: Exception
     ) -> LlmResponse | None:
-        tool, sent = llm_request.tools_dict.get(_shared.NAME), llm_request.contents
+        tool, sent = llm_request.tools_dict.get(NAME), llm_request.contents
         if isinstance(tool, _Recall) and says_too_long(error):
             with spared():
                 llm_request.contents = (await self._compactor.ashrink(tool.body))["contents"]
@@ -60,7 +60,7 @@ class _Recall(BaseTool):
     """Made anew for each request, since ADK runs a call with the tools of its request."""
 
     def __init__(self, compactor: Compactor, request: LlmRequest) -> None:
-        super().__init__(name=_shared.NAME, description=_shared.DESCRIPTION)
+        super().__init__(name=NAME, description=DESCRIPTION)
         self._compactor, self._request = compactor, request
         self._history = request.contents
 
@@ -72,11 +72,12 @@ class _Recall(BaseTool):
 
     def _get_declaration(self) -> types.FunctionDeclaration:
         return types.FunctionDeclaration(
-            name=self.name, description=self.description, parameters_json_schema=_shared.schema()
+            name=self.name, description=self.description, parameters_json_schema=schema()
         )
 
     async def run_async(self, *, args: dict[str, Any], tool_context: ToolContext) -> Any:
-        found = _shared.recalled(self._compactor, _shared.scope_of(self._request.contents), args)
+        sent = {**self.body, "contents": self._request.contents}
+        found = recalled(self._compactor, grant_for(self._compactor, sent), args)
         if isinstance(found, str):
             return found
         return types.Part.from_bytes(

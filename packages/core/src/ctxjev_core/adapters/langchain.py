@@ -7,9 +7,9 @@ from typing import Any
 
 from ctxjev_core._formats.content import at
 from ctxjev_core._loop.compactor import Compactor
-from ctxjev_core.adapters import _shared
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.adapters._shared import GRANTED, says_too_long, spared
+from ctxjev_core.adapters._shared import declared, grant_for, recalled, says_too_long, spared
+from ctxjev_core.archive.tool import DESCRIPTION, NAME, schema
 
 with needs("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
@@ -37,9 +37,9 @@ class CompactionMiddleware(AgentMiddleware[Any, Any]):
         super().__init__()
         self._compactor = compactor
         tool = StructuredTool(
-            name=_shared.NAME,
-            description=_shared.DESCRIPTION,
-            args_schema=_shared.schema(),
+            name=NAME,
+            description=DESCRIPTION,
+            args_schema=schema(),
             func=self._recall,
         )
         self.tools = [tool] if compactor.archive else []
@@ -51,14 +51,14 @@ class CompactionMiddleware(AgentMiddleware[Any, Any]):
         with spared():
             sent = harder = self._compactor.apply(_body(request))["messages"]
         try:
-            return _with_grants(sent, handler(request.override(messages=sent)))
+            return self._granting(request, sent, handler(request.override(messages=sent)))
         except Exception as error:
             if says_too_long(error):
                 with spared():
                     harder = self._compactor.shrink(_body(request))["messages"]
             if harder == sent:
                 raise
-        return _with_grants(harder, handler(request.override(messages=harder)))
+        return self._granting(request, harder, handler(request.override(messages=harder)))
 
     async def awrap_model_call(
         self,
@@ -69,31 +69,33 @@ class CompactionMiddleware(AgentMiddleware[Any, Any]):
         with spared():
             sent = harder = (await self._compactor.aapply(_body(request)))["messages"]
         try:
-            return _with_grants(sent, await handler(request.override(messages=sent)))
+            return self._granting(request, sent, await handler(request.override(messages=sent)))
         except Exception as error:
             if says_too_long(error):
                 with spared():
                     harder = (await self._compactor.ashrink(_body(request)))["messages"]
             if harder == sent:
                 raise
-        return _with_grants(harder, await handler(request.override(messages=harder)))
+        return self._granting(request, harder, await handler(request.override(messages=harder)))
+
+    def _granting(
+        self, request: ModelRequest[Any], sent: Sequence[AnyMessage], response: ModelResponse[Any]
+    ) -> ModelResponse[Any]:
+        """The tool runs in another node, perhaps in another process, and never sees `sent`."""
+        for message in response.result:
+            calls = message.tool_calls if isinstance(message, AIMessage) else ()
+            if any(call["name"] == NAME for call in calls):
+                with spared():
+                    body = {**_body(request), "messages": sent}
+                    message.response_metadata.update(grant_for(self._compactor, body))
+        return response
 
     def _recall(self, runtime: ToolRuntime, **arguments: Any) -> Any:
         caller = next(m for m in reversed(runtime.state["messages"]) if isinstance(m, AIMessage))
-        scope = caller.response_metadata.get(GRANTED, ())
-        found = _shared.recalled(self._compactor, scope, arguments)
+        found = recalled(self._compactor, caller.response_metadata, arguments)
         if isinstance(found, str):
             return found
         return [{"type": "image", "base64": found.base64, "mime_type": found.media_type}]
-
-
-def _with_grants(sent: Sequence[AnyMessage], response: ModelResponse[Any]) -> ModelResponse[Any]:
-    """The tool runs in another node, perhaps in another process, and never sees `sent`."""
-    for message in response.result:
-        calls = message.tool_calls if isinstance(message, AIMessage) else ()
-        if any(call["name"] == _shared.NAME for call in calls):
-            message.response_metadata[GRANTED] = _shared.scope_of(sent)
-    return response
 
 
 def _body(request: ModelRequest[Any]) -> dict[str, Any]:
@@ -114,6 +116,6 @@ def _declared(tool: BaseTool) -> dict[str, Any]:
     hint = {"readOnlyHint": True} if at(tool.metadata, "readOnlyHint") is True else None
     parameters = convert_to_openai_tool(tool)["function"].get("parameters")
     deferred = at(tool.extras, "defer_loading")
-    return _shared.declared(
+    return declared(
         tool.name, tool.description, parameters, defer_loading=deferred, annotations=hint
     )

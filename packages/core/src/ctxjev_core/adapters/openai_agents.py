@@ -6,8 +6,9 @@ from contextvars import ContextVar
 from typing import Any
 
 from ctxjev_core._loop.compactor import Compactor
-from ctxjev_core.adapters import _shared
 from ctxjev_core.adapters._extras import needs
+from ctxjev_core.adapters._shared import declared, grant_for, recalled, spared
+from ctxjev_core.archive.tool import DESCRIPTION, NAME, schema
 
 with needs("openai-agents"):
     from agents import FunctionTool, ToolOutputImage
@@ -25,22 +26,22 @@ class CompactionFilter:
     def __init__(self, compactor: Compactor) -> None:
         self._compactor = compactor
         self.recall_tool = FunctionTool(
-            _shared.NAME,
-            _shared.DESCRIPTION,
-            _shared.schema(),
+            NAME,
+            DESCRIPTION,
+            schema(),
             self._recall,
             strict_json_schema=False,
         )
 
     async def __call__(self, data: CallModelData[Any]) -> ModelInputData:
-        items = data.model_data.input
-        with _shared.spared():
-            items = (await self._compactor.aapply(_body(data)))["input"]
-        _sent.set(items)
-        return ModelInputData(input=items, instructions=data.model_data.instructions)
+        sent = {"input": data.model_data.input}
+        with spared():
+            sent = await self._compactor.aapply(_body(data))
+        _sent.set(sent)
+        return ModelInputData(input=sent["input"], instructions=data.model_data.instructions)
 
     async def _recall(self, _: object, arguments: str) -> str | ToolOutputImage:
-        found = _shared.recalled(self._compactor, _shared.scope_of(_sent.get()), arguments)
+        found = recalled(self._compactor, grant_for(self._compactor, _sent.get()), arguments)
         return found if isinstance(found, str) else ToolOutputImage(image_url=found.data_url())
 
 
@@ -54,9 +55,7 @@ def _body(data: CallModelData[Any]) -> dict[str, Any]:
         "extra_body": agent.model_settings.extra_body,
         "instructions": data.model_data.instructions,
         "tools": [
-            _shared.declared(
-                t.name, t.description, t.params_json_schema, defer_loading=t.defer_loading
-            )
+            declared(t.name, t.description, t.params_json_schema, defer_loading=t.defer_loading)
             for t in tools
         ],
         "input": data.model_data.input,

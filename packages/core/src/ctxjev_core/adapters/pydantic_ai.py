@@ -8,9 +8,9 @@ from typing import Any
 
 from ctxjev_core._formats.content import at
 from ctxjev_core._loop.compactor import Compactor
-from ctxjev_core.adapters import _shared
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.adapters._shared import GRANTED, says_too_long, spared
+from ctxjev_core.adapters._shared import declared, grant_for, recalled, says_too_long, spared
+from ctxjev_core.archive.tool import DESCRIPTION, NAME, schema
 
 with needs("pydantic-ai"):
     from pydantic_ai import (
@@ -46,9 +46,7 @@ class CompactionCapability(AbstractCapability[Any]):
         return replace(self)
 
     def get_toolset(self) -> FunctionToolset[Any] | None:
-        tool = Tool.from_schema(
-            self._recall, _shared.NAME, _shared.DESCRIPTION, _shared.schema(), takes_ctx=True
-        )
+        tool = Tool.from_schema(self._recall, NAME, DESCRIPTION, schema(), takes_ctx=True)
         return FunctionToolset([tool], id="ctxjev") if self.compactor.archive else None
 
     async def prepare_model_request(
@@ -79,15 +77,15 @@ class CompactionCapability(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
         """The tool sees the full history, not what was sent, so the response carries its rights."""
-        if not any(call.tool_name == _shared.NAME for call in response.tool_calls):
+        if not any(call.tool_name == NAME for call in response.tool_calls):
             return response
-        scope = _shared.scope_of(shown(request_context.messages))
-        return replace(response, metadata={**(response.metadata or {}), GRANTED: scope})
+        sent = {**(self._latest or {}), "messages": shown(request_context.messages)}
+        grant = grant_for(self.compactor, sent)
+        return replace(response, metadata={**(response.metadata or {}), **grant})
 
     def _recall(self, ctx: RunContext[Any], /, **arguments: Any) -> str | BinaryContent:
         caller = next(m for m in reversed(ctx.messages) if isinstance(m, ModelResponse))
-        scope = (caller.metadata or {}).get(GRANTED, ())
-        found = _shared.recalled(self.compactor, scope, arguments)
+        found = recalled(self.compactor, caller.metadata or {}, arguments)
         if isinstance(found, str):
             return found
         return BinaryContent(base64.b64decode(found.base64), media_type=found.media_type)
@@ -103,7 +101,7 @@ def _body(request: ModelRequestContext) -> dict[str, Any]:
         "additionalModelRequestFields": settings.get("bedrock_additional_model_requests_fields"),
         "system": [*instructions, *system_prompts(request.messages)],
         "tools": [
-            _shared.declared(
+            declared(
                 tool.name,
                 tool.description,
                 tool.parameters_json_schema,

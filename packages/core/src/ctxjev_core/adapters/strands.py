@@ -8,9 +8,9 @@ from typing import Any
 from ctxjev_core._formats.bedrock import Bedrock
 from ctxjev_core._formats.content import at
 from ctxjev_core._loop.compactor import Compactor
-from ctxjev_core.adapters import _shared
 from ctxjev_core.adapters._extras import needs
-from ctxjev_core.adapters._shared import spared
+from ctxjev_core.adapters._shared import grant_for, recalled, spared
+from ctxjev_core.archive.tool import NAME
 
 with needs("strands"):
     from strands import Agent
@@ -37,7 +37,7 @@ class CompactionPlugin(Plugin):
         agent.add_middleware(InvokeModelStage, conversation.invoke)
         if self._compactor.archive:
             spec = Compactor.recall_tool("bedrock")["toolSpec"]
-            tool = PythonAgentTool(_shared.NAME, spec, conversation.recall)
+            tool = PythonAgentTool(NAME, spec, conversation.recall)
             agent.tool_registry.register_tool(tool)
 
 
@@ -53,25 +53,25 @@ class _Conversation:
         context: InvokeModelContext,
         call_next: Callable[[InvokeModelContext], AsyncGenerator[Any, None]],
     ) -> AsyncGenerator[Any, None]:
-        sent = harder = context.messages
+        sent = harder = {"messages": context.messages}
         with spared():
-            sent = harder = (await self._compactor.aapply(_body(context)))["messages"]
+            sent = harder = await self._compactor.aapply(_body(context))
         try:
             self._sent = sent
-            async for event in call_next(context.replace(messages=sent)):
+            async for event in call_next(context.replace(messages=sent["messages"])):
                 yield event
             return
         except ContextWindowOverflowException:
             with spared():
-                harder = (await self._compactor.ashrink(_body(context)))["messages"]
+                harder = await self._compactor.ashrink(_body(context))
             if harder == sent:
                 raise
         self._sent = harder
-        async for event in call_next(context.replace(messages=harder)):
+        async for event in call_next(context.replace(messages=harder["messages"])):
             yield event
 
     def recall(self, use: ToolUse, /, **_: Any) -> ToolResult:
-        found = _shared.recalled(self._compactor, _shared.scope_of(self._sent), use["input"])
+        found = recalled(self._compactor, grant_for(self._compactor, self._sent), use["input"])
         answer = Bedrock().tool_result(dict(use), found)["toolResult"]
         return ToolResult(toolUseId=use["toolUseId"], content=answer["content"], status="success")
 

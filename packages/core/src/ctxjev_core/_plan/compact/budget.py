@@ -10,9 +10,10 @@ from typing import NamedTuple
 from ctxjev_core._history.steps import Call, Edits, History, Replacements
 from ctxjev_core._plan.compact.brief import RECENT, Brief
 from ctxjev_core._plan.compact.candidate import SMALL_RESULT_TOKENS, Candidate
+from ctxjev_core._plan.compact.companions import tie
 from ctxjev_core._plan.compact.fill import ByRank, ByValue, InEqualShares
 from ctxjev_core._plan.compact.render import Rendered, Renderer
-from ctxjev_core._plan.compact.rules import Rules, tie
+from ctxjev_core._plan.compact.rules import Rules
 from ctxjev_core._plan.compact.selection import Selection
 from ctxjev_core._score.scorer import Scores, action_for
 
@@ -110,8 +111,7 @@ class _Search:
 
     def _draft(self) -> Plan:
         rendered = self._renderer.draft()
-        candidates = {candidate.call: candidate for candidate in self._selection.candidates}
-        return Plan(rendered, candidates, *self._write(rendered.edits), self._target)
+        return Plan(rendered, self._selection.by_call, *self._write(rendered.edits), self._target)
 
     def filled(self) -> Plan:
         """The older calls get the room that the rules leave. With no target, the scorer decides."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from ctxjev_core._history.notes import OUTPUT, Deed
+from ctxjev_core._history.steps import Call
 from ctxjev_core._understand.call_facts import CHARS_PER_TOKEN, CallFacts
 from ctxjev_core._understand.deeds import deed_of
 from ctxjev_core._understand.parts import Part
@@ -37,7 +38,7 @@ class Candidate:
         """Whether it has to stay exactly as it is, and so cannot even carry a trace."""
         self.bulky = facts.bulky
         """The arguments that are left out unless they earn their place."""
-        self.companions: list[Candidate] = []
+        self.companions: list[Call] = []
         """The calls that have to stay if this one does."""
         self.kept: dict[Part, bytearray] = {}
         self.spent = 0.0

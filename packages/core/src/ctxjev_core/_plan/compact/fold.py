@@ -93,7 +93,7 @@ class _Folder:
     def __init__(
         self, history: History, facts: Facts, held: Collection[Step], first_kept: int, room: int
     ) -> None:
-        self._history, self._facts, self._room = history, facts, room
+        self._history, self._facts, self._held, self._room = history, facts, held, room
         self._recent_round = min(history.rounds - _RECENT_ROUNDS + 1, first_kept)
         self._recent_turn = facts.last_turn - _RECENT_TURNS + 1
         self.made = Folding(room=room)
@@ -176,8 +176,8 @@ class _Folder:
         steps = self._history.steps
         given = [s for s in steps if isinstance(s, Text) and s.role == "developer"]
         last = {text.text: text for text in given}
-        later = (text for text in given if text.round and not text.constraint)
-        return [text for text in later if last[text.text] is not text]
+        free = (t for t in given if t.round and not t.constraint and t not in self._held)
+        return [text for text in free if last[text.text] is not text]
 
     def narration(self, older: set[Call]) -> None:
         """Stage 2: what the assistant said as it made calls, and old screenshots."""

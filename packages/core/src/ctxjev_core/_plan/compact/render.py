@@ -37,7 +37,7 @@ class Renderer:
 
     def __init__(self, selection: Selection, brief: Brief, trace_room: float = inf) -> None:
         self._selection, self._brief, self._trace_room = selection, brief, trace_room
-        self._candidates = {candidate.call: candidate for candidate in selection.candidates}
+        self._candidates = selection.by_call
         self._shown: dict[Candidate, Shown] = {}
         self._dropped: dict[Candidate, Dropped] = {}
         self._has_images = any(call.images for call in self._candidates)
@@ -92,7 +92,7 @@ class Renderer:
         if text in folding.removed or (is_loose and not self._selection.open_rounds[text.round]):
             made.edits[text] = None
             own = split_text(text.text) if text.role == "user" else Noted(text.text)
-            gone = Gone([conversation_row(TEXT, own.whole)] if own.whole else [])
+            gone = Gone([conversation_row(TEXT, key) for name, key in own.named if name == TEXT])
             gone.answers = folding.removed.get(text) == OLD_TURN
             # Narration is in the summary's cut, while a note on an answer needs a list to name.
             if gone.answers or not folding.summary or text.role != "assistant":

@@ -17,8 +17,8 @@ from ctxjev_core._understand.tools import tool_named
 _NARRATED = "the assistant's text refers to it"
 LATEST_CHECK = "the latest test or build"
 
-# In tokens: the most that a call may cost to be held only as an example or for its narration.
-_EXAMPLE_TOKENS = 1000
+# In tokens: the most that a call may cost to be held only for its turn, or for its narration.
+_TURN_TOKENS = 1000
 _NARRATED_TOKENS = 100
 _ACTION_TOKENS = 200
 _FEW_BULKY_TOKENS = 8000
@@ -29,53 +29,12 @@ _SKILL_FILE_SHARE = 0.25
 _RECENT_ROUNDS = 20
 
 
-def tie(candidates: list[Candidate], brief: Brief) -> None:
-    """Gives each call its companions: the rest of a tied round, and an example of its tool."""
-    rounds: dict[int, list[Candidate]] = defaultdict(list)
-    tools: dict[str, list[Candidate]] = defaultdict(list)
-    newest_pinned = {call.name: brief.facts.calls[call].index for call in brief.pinned}
-    for candidate in candidates:
-        if candidate.call.constraint is Constraint.WITH_ROUND:
-            rounds[candidate.call.round].append(candidate)
-        if candidate.facts.index > newest_pinned.get(candidate.call.name, -1):
-            tools[candidate.call.name].append(candidate)
-    for group in rounds.values():
-        for candidate in group:
-            candidate.companions += group
-    for calls in tools.values():
-        _keep_an_example(calls)
-
-
-def _keep_an_example(calls: list[Candidate]) -> None:
-    """A model copies its newest call of a tool, so that one has to have all its arguments.
-
-    The newest small call is the example, and stays if an older one loses an argument. The calls
-    after it keep their arguments or go.
-    """
-    intact: list[Candidate] = []
-    for candidate in reversed(calls):
-        if _lost_an_argument(candidate):
-            break
-        intact.append(candidate)
-    small = (c for c in intact if c.call.argument_tokens <= _EXAMPLE_TOKENS)
-    example = next(small, min(intact, key=lambda c: c.call.argument_tokens, default=None))
-    for candidate in calls if example else ():
-        if example and candidate.facts.index >= example.facts.index:
-            candidate.bulky = []
-        elif example and (candidate.bulky or _lost_an_argument(candidate)):
-            candidate.companions.append(example)
-
-
-def _lost_an_argument(candidate: Candidate) -> bool:
-    return any(name != "output" and not name.startswith("image") for name in candidate.facts.cuts)
-
-
 class Rules:
     """Each method holds calls in the selection. `room` is about what there is for all of them."""
 
     def __init__(self, selection: Selection, brief: Brief, room: float) -> None:
         self._selection, self._brief, self._room = selection, brief, room
-        self._candidates = {candidate.call: candidate for candidate in selection.candidates}
+        self._candidates = selection.by_call
         self._calls = list(brief.facts.calls.values())
 
     def _hold(self, calls: Iterable[Call], reason: str) -> list[Candidate]:
@@ -202,8 +161,8 @@ class Rules:
             lacks_call = turn in spoken_in and len(dropped) == len(calls)
             if lacks_call or lacks_carrier:
                 for call, cost in self._best([candidate.call for candidate in dropped], worth):
-                    most = _EXAMPLE_TOKENS if sparing or self._brief.folding.room else inf
-                    if not self._is_bulky(call, cost, most if lacks_call else _EXAMPLE_TOKENS):
+                    most = _TURN_TOKENS if sparing or self._brief.folding.room else inf
+                    if not self._is_bulky(call, cost, most if lacks_call else _TURN_TOKENS):
                         self._hold([call], _NARRATED)
 
     def _best(self, calls: list[Call], worth: Mapping[Call, float]) -> list[tuple[Call, float]]:

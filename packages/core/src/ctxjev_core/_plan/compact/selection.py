@@ -26,6 +26,7 @@ class Selection:
 
     def __init__(self, candidates: list[Candidate], round_costs: Mapping[int, int]) -> None:
         self.candidates = candidates
+        self.by_call = {candidate.call: candidate for candidate in candidates}
         self.room = 0.0
         """The tokens left to spend, by estimate."""
         self.touched: set[Candidate] = set(candidates)
@@ -37,7 +38,9 @@ class Selection:
     def _opened_with(self, candidate: Candidate) -> list[Candidate]:
         group = [candidate] if candidate.state == "dropped" else []
         for member in group:
-            group += (c for c in member.companions if c.state == "dropped" and c not in group)
+            for other in map(self.by_call.__getitem__, member.companions):
+                if other.state == "dropped" and other not in group:
+                    group.append(other)
         return group
 
     def _round_cost(self, number: int) -> int:

@@ -13,7 +13,7 @@ from ctxjev_core._score.entries import flatten
 from ctxjev_core._score.scorer import Usage
 from ctxjev_core._support.masking import MASK
 from ctxjev_core._support.text import clip
-from ctxjev_core.errors import ScorerError
+from ctxjev_core.errors import ScorerError, is_too_long
 
 if TYPE_CHECKING:
     from httpx import Response
@@ -55,10 +55,11 @@ def check_status(response: Response, api_key: str) -> None:
     status = response.status_code
     if status == 200:
         return
-    # Gateways wrap Jev's own error in theirs, and a 422 may echo the request.
-    if status == 413 or (status != 422 and b"max_tokens_exceeded" in response.content):
-        raise TooLongError("Jev found the request too long")
     body = _json(response)
+    # Gateways wrap Jev's own error in theirs, and a 422 may echo the request.
+    is_jevs = status != 422 and b"max_tokens_exceeded" in response.content
+    if is_jevs or is_too_long(status, _message(body)):
+        raise TooLongError("Jev found the request too long")
     if status == 403 and body is None:
         raise FirewallError(quotable(response.headers.get("cf-ray", ""), api_key))
     summary = f"Jev answered {status}" + (f" ({_MEANINGS[status]})" if status in _MEANINGS else "")
