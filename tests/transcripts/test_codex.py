@@ -147,19 +147,6 @@ def test_a_fork_that_was_compacted_needs_its_parent_only_for_what_came_before(fo
     assert asked(transcript.before_compaction()) == ["Ask one.", "Ask fork."]
 
 
-def test_a_message_that_loses_a_part_loses_that_parts_label():
-    parts = [{"type": "input_text", "text": text} for text in ("<environment>", "Go.")]
-    labels = {"content_item_kinds": ["environments.environment_context", "user.text"]}
-    item = {"role": "user", "content": parts, "internal_chat_message_metadata_passthrough": labels}
-    transcript = load([*codex_rollout([]), codex_record("response_item", **item)])
-    [message] = transcript.messages
-
-    copy = transcript.copy({0: {**message, "content": message["content"][1:]}})
-
-    written = records_of(copy)[-1]["payload"]["internal_chat_message_metadata_passthrough"]
-    assert written == {"content_item_kinds": ["user.text"]}
-
-
 def test_a_fork_whose_parent_is_gone_is_refused(fork, parent):
     parent.unlink()
 

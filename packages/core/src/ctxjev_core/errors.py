@@ -37,6 +37,12 @@ class StorageError(CtxjevError):
     """A file could not be read or written."""
 
 
+def describe(error: Exception) -> str:
+    """Any error in one line. Another library's is given with its type."""
+    is_ours = isinstance(error, CtxjevError)
+    return " ".join((str(error) if is_ours else f"{type(error).__name__}: {error}").split())
+
+
 def is_too_long(status: int | None, text: str) -> bool:
     """Whether a provider's error says that the request does not fit the model's window.
 

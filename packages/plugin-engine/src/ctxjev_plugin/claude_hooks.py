@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ctxjev_core.errors import describe
 from ctxjev_plugin import losses
-from ctxjev_plugin.event import Event, Json, describe, handed_back
+from ctxjev_plugin.event import Event, Json, handed_back
 from ctxjev_plugin.settings import DIGEST_MODE
 from ctxjev_plugin.terminal import counted, one_line
 

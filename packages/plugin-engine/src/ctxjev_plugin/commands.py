@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import time
 
-from ctxjev_plugin.event import Event, Json, describe
+from ctxjev_core.errors import describe
+from ctxjev_plugin.event import Event, Json
 from ctxjev_plugin.state import Past, Run
 from ctxjev_plugin.sweep import missing_places
 from ctxjev_plugin.terminal import counted, one_line

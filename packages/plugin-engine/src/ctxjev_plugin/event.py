@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ctxjev_core import CtxjevError
 from ctxjev_plugin.settings import load_settings
 from ctxjev_plugin.state import Run, State
 
@@ -57,10 +56,6 @@ def scorer_notices(result: CompactResult | Digest) -> list[str]:
     usage = result.usage
     spent = f"Jev read {usage.input_tokens:,} tokens, for ${usage.cost_usd:.4f}."
     return [*result.notices, *([spent] if usage.requests else [])]
-
-
-def describe(error: Exception) -> str:
-    return str(error) if isinstance(error, CtxjevError) else f"{type(error).__name__}: {error}"
 
 
 def handed_back(line: str, *texts: str) -> Json:

@@ -6,7 +6,8 @@ import json
 import sys
 from importlib import import_module
 
-from ctxjev_plugin.event import Event, describe
+from ctxjev_core.errors import describe
+from ctxjev_plugin.event import Event
 
 # Each verb is a function of that name, in a module that is loaded only when it is needed.
 _MODULES = {

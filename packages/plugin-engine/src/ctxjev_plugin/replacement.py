@@ -6,11 +6,12 @@ import re
 from functools import cache
 
 from ctxjev_core import CompactResult, compact_messages, estimate_tokens
+from ctxjev_core.errors import describe
 from ctxjev_core.makeup import makeup_of
 from ctxjev_plugin import report
 from ctxjev_plugin.blocks import blocks_of, text_of
 from ctxjev_plugin.conversation import Conversation
-from ctxjev_plugin.event import Event, Json, describe, scorer_notices
+from ctxjev_plugin.event import Event, Json, scorer_notices
 from ctxjev_plugin.losses import remember
 from ctxjev_plugin.rebuilding import plan_rows
 from ctxjev_plugin.settings import DIGEST_MODE
@@ -124,7 +125,7 @@ class _Trial:
         self.is_roomy = run.trigger != "auto" and not self.window.is_crowded_by(sum(sizes))
         self.can_wait = self.is_roomy and self._compacted > 0
         """Whether doing nothing is better than a summary."""
-        self._new_tokens = sum(sizes[self._compacted * self.can_wait :])
+        self._new_tokens = sum(sizes[self._compacted :] if self.can_wait else sizes)
 
     def first_good_result(self, words_left: int) -> CompactResult | None:
         settings, run = self._event.settings, self._run

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from ctxjev_core._formats.arguments import in_form_of
-from ctxjev_core._formats.content import Part, at, string, without
+from ctxjev_core._formats.content import Part, at, string
 from ctxjev_core._formats.format import Evidence, Format, Marks
 from ctxjev_core._formats.reader import Reader
 from ctxjev_core._formats.thinking import is_gemini
 from ctxjev_core._history.steps import Call, History
-from ctxjev_core._support.text import as_text
+from ctxjev_core._support.text import as_text, without
 
 _ITEM_ID = "providerOptions.openai.itemId"
 _SIGNATURES = [f"providerOptions.{name}.thoughtSignature" for name in ("google", "vertex")]

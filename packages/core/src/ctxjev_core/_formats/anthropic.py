@@ -6,12 +6,13 @@ from typing import Any
 
 from ctxjev_core._formats.arguments import in_form_of
 from ctxjev_core._formats.constraints import keep_neighbours_of_system_messages
-from ctxjev_core._formats.content import Part, at, label_of, string, without
+from ctxjev_core._formats.content import Part, at, label_of, string
 from ctxjev_core._formats.editor import Editor
 from ctxjev_core._formats.format import Evidence, Format, Marks, parts_in
 from ctxjev_core._formats.reader import Reader
 from ctxjev_core._formats.results import rewritten
 from ctxjev_core._history.steps import Call, Edits, History, Image, Message
+from ctxjev_core._support.text import without
 
 _SOURCE_TYPES = ("search_result", "document", "web_search_tool_result", "web_fetch_tool_result")
 
@@ -95,7 +96,8 @@ def _read_result(reader: Reader, part: Part, block: int) -> None:
         call = reader.result(call_id, content, failed, block)
     if call:
         call.running = status == "running"
-        reader.running.update({call_id: call} if call.running else {})
+        if call.running:
+            reader.running[call_id] = call
     else:
         reader.staying.add(reader.history.rounds)
 

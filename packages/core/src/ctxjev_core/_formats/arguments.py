@@ -8,7 +8,7 @@ from typing import Any
 
 from ctxjev_core._formats.content import MAX_DEPTH, check_depth
 from ctxjev_core._history.steps import Call
-from ctxjev_core._support.text import to_json
+from ctxjev_core._support.text import skip, to_json
 
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
 _PUNCTUATION = re.compile(r"[\s{:,]*")
@@ -55,14 +55,9 @@ def in_form_of(given: Any, call: Call, arguments: dict[str, Any]) -> Any:
 def _spellings(text: str) -> dict[str, str]:
     """The text of each value of a valid JSON object."""
     spelled, end = {}, 0
-    while text[(start := _skip(_PUNCTUATION, text, end))] != "}":
+    while text[(start := skip(_PUNCTUATION, text, end))] != "}":
         key, end = _decode(text, start)
-        start = _skip(_BEFORE_VALUE, text, end)
+        start = skip(_BEFORE_VALUE, text, end)
         end = _decode(text, start)[1]
         spelled[key] = text[start:end]
     return spelled
-
-
-def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
-    found = pattern.match(text, start)
-    return found.end() if found else start

@@ -100,8 +100,9 @@ def keep_neighbours_of_system_messages(reader: Reader, among: Set[int] | None = 
     reader.staying.update(rounds[index] + 1 for index in before)
     for step in (*history.steps, *history.pictures) if before else ():
         if (step.result_message if isinstance(step, Call) else step.message) in before:
-            reader.staying.update([step.round] if isinstance(step, Call) else [])
             constrain([step], Constraint.STAYS)
+            if isinstance(step, Call):
+                reader.staying.add(step.round)
 
 
 def _protect_open_turn(history: History) -> None:

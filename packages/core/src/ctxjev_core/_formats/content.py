@@ -1,4 +1,4 @@
-"""Small helpers for the JSON that messages are made of."""
+"""Reading the JSON that messages are made of."""
 
 from __future__ import annotations
 
@@ -59,7 +59,3 @@ def at(holder: Any, path: str) -> Any:
     for key in path.split("."):
         holder = holder.get(key) if isinstance(holder, Mapping) else getattr(holder, key, None)
     return holder
-
-
-def without(mapping: Mapping[str, Any], *keys: str) -> dict[str, Any]:
-    return {name: value for name, value in mapping.items() if name not in keys}

@@ -6,10 +6,11 @@ import math
 from collections import Counter
 from typing import Any
 
-from ctxjev_core._formats.content import string, without
+from ctxjev_core._formats.content import string
 from ctxjev_core._formats.editor import Editor
 from ctxjev_core._formats.format import Evidence, Format, Marks
 from ctxjev_core._history.steps import Call, Entry, History, Message, Text
+from ctxjev_core._support.text import without
 from ctxjev_core.errors import FormatError
 
 

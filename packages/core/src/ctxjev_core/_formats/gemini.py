@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ctxjev_core._formats.content import Part, is_text, parts_of, string, without
+from ctxjev_core._formats.content import Part, is_text, parts_of, string
 from ctxjev_core._formats.format import Evidence, Format, Marks, parts_in
 from ctxjev_core._formats.reader import Reader
 from ctxjev_core._history.steps import Call, History, Image, Message
-from ctxjev_core._support.text import to_json
+from ctxjev_core._support.text import to_json, without
 
 _CALL = ("functionCall", "function_call")
 _RESPONSE = ("functionResponse", "function_response")

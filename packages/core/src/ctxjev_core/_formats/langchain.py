@@ -13,7 +13,7 @@ from ctxjev_core._formats.anthropic import (
     remove_stale_citations,
 )
 from ctxjev_core._formats.arguments import in_form_of
-from ctxjev_core._formats.content import Part, at, string, without
+from ctxjev_core._formats.content import Part, at, string
 from ctxjev_core._formats.editor import Editor
 from ctxjev_core._formats.format import Evidence, Marks
 from ctxjev_core._formats.openai_chat import THINKING_KEYS, OpenAIChat
@@ -21,6 +21,7 @@ from ctxjev_core._formats.openai_responses import HOSTED_TYPES
 from ctxjev_core._formats.reader import Reader
 from ctxjev_core._formats.thinking import is_gemini
 from ctxjev_core._history.steps import Call, Edits, History, Image, Message
+from ctxjev_core._support.text import without
 
 _ROLES = {"human": "user", "ai": "assistant", "tool": "tool", "system": "system"}
 _FIELDS = (
@@ -33,7 +34,7 @@ _TWINS = {
     "function_call": "arguments",
     "custom_tool_call": "input",
 }
-_GEMINI_SIGNATURES = "__gemini_function_call_thought_signatures__"
+_GEMINI_SIGNATURES = "additional_kwargs.__gemini_function_call_thought_signatures__"
 _RAW_CALLS = ("tool_calls", "function_call")
 """In `additional_kwargs`. Providers fall back on these copies when `tool_calls` is empty."""
 
@@ -83,14 +84,12 @@ class LangChain(OpenAIChat):
 
     def read_call(self, reader: Reader, call: Part, block: int) -> None:
         if "args" not in call:
-            return super().read_call(reader, call, block)
+            super().read_call(reader, call, block)
+            return
         made = reader.call(call.get("id") or "", string(call, "name"), call["args"], block)
-        message = reader.history.messages[reader.index]
-        if signature := (at(message, f"additional_kwargs.{_GEMINI_SIGNATURES}") or {}).get(
-            made.call_id
-        ):
+        signatures = at(reader.history.messages[reader.index], _GEMINI_SIGNATURES) or {}
+        if signature := signatures.get(made.call_id):
             reader.signature(signature, made)
-        return None
 
     def read_result(self, reader: Reader, message: Message) -> Call | None:
         call = super().read_result(reader, message)
@@ -114,10 +113,9 @@ class LangChain(OpenAIChat):
             editor.change(call.message, block, lambda part: _twin_with(part, call, arguments))
 
     def with_arguments(self, part: Part, call: Call, arguments: dict[str, Any]) -> Part:
-        is_own = "args" in part
-        return (
-            {**part, "args": arguments} if is_own else super().with_arguments(part, call, arguments)
-        )
+        if "args" in part:
+            return {**part, "args": arguments}
+        return super().with_arguments(part, call, arguments)
 
     def unlinked(self, part: Part) -> Part:
         if part.get("type") == "tool_call":

@@ -9,8 +9,9 @@ import operator
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ctxjev_core._formats.content import Part, is_text, without
+from ctxjev_core._formats.content import Part, is_text
 from ctxjev_core._history.steps import Message, Replacements
+from ctxjev_core._support.text import without
 
 POINT = "cachePoint"
 _FIELDS = frozenset(("cache_control", "prompt_cache_breakpoint"))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from ctxjev_core._formats.arguments import in_form_of
-from ctxjev_core._formats.content import Part, label_of, parts_of, string, without
+from ctxjev_core._formats.content import Part, label_of, parts_of, string
 from ctxjev_core._formats.editor import Editor
 from ctxjev_core._formats.format import Evidence, Format, Marks, parts_in
 from ctxjev_core._formats.reader import Reader
 from ctxjev_core._formats.results import rewritten
 from ctxjev_core._formats.sizes import thought_of
 from ctxjev_core._history.steps import Call, Image, Message
+from ctxjev_core._support.text import without
 
 # The first two are signed, as LiteLLM and OpenRouter carry them. The others may repeat their text.
 THINKING_KEYS = (

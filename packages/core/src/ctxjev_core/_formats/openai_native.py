@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ctxjev_core._formats.content import at, parts_of, without
+from ctxjev_core._formats.content import at, parts_of
 from ctxjev_core._formats.editor import Editor
 from ctxjev_core._formats.reader import Reader
 from ctxjev_core._history.steps import Call, Message
-from ctxjev_core._support.text import to_json
+from ctxjev_core._support.text import to_json, without
 
 _NAMES = {
     "shell_call": "shell",
@@ -33,7 +33,8 @@ def read(reader: Reader, item: Message) -> bool:
         reader.hosted(item)
     elif kind in _NAMES:
         reader.call(call_id, _NAMES[kind], _arguments(item)).arguments_editable = False
-        reader.needs_ids.update([reader.history.rounds] if kind in _NEEDS_ID else [])
+        if kind in _NEEDS_ID:
+            reader.needs_ids.add(reader.history.rounds)
     elif (call := reader.result(call_id, *_outcome(item))) and kind == "computer_call_output":
         _hold_if_inseparable(reader, call)
     return True
@@ -79,9 +80,8 @@ def rewrite_result(editor: Editor, call: Call, text: str) -> None:
         _as_function_call(editor, call, text)
     elif isinstance(result.get("output"), list):
         # There is one chunk for each command, and each keeps its exit code.
-        first, *rest = [{**each, "stdout": "", "stderr": ""} for each in result["output"]] or [
-            {"stderr": "", "outcome": {"type": "exit", "exit_code": 0}}
-        ]
+        emptied = [{**each, "stdout": "", "stderr": ""} for each in result["output"]]
+        first, *rest = emptied or [{"stderr": "", "outcome": {"type": "exit", "exit_code": 0}}]
         result["output"] = [{**first, "stdout": text}, *rest]
     else:
         result["output"] = text

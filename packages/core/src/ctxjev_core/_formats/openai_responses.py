@@ -53,7 +53,8 @@ class OpenAIResponses(Format):
     def read_message(self, reader: Reader, item: Message) -> None:
         kind = _kind(item)
         if kind == "message":
-            return super().read_message(reader, item)
+            super().read_message(reader, item)
+            return
         is_hosted_output = item.get("call_id") in reader.open_hosted and kind.endswith("_output")
         reader.speaker("assistant" if is_hosted_output else _role(reader, item, kind))
         if kind == "reasoning" or (kind == "item_reference" and _is_reasoning_id(item)):
@@ -70,7 +71,7 @@ class OpenAIResponses(Format):
             reader.hosted(item)
         elif not openai_native.read(reader, item):
             reader.opaque(item, label_of(item))
-        return hold_if_called_by_code(reader, item)
+        hold_if_called_by_code(reader, item)
 
     def holds_screenshots(self, message: Message) -> bool:
         return not any(map(is_text, parts_in(message)))
@@ -83,11 +84,11 @@ class OpenAIResponses(Format):
         editor.remove(call.result_message)
 
     def rewrite_result(self, editor: Editor, call: Call, text: str) -> None:
-        if editor.peek(call.result_message)["type"] not in _OUTPUT_TYPES:
-            return openai_native.rewrite_result(editor, call, text)
         result = editor.message(call.result_message)
-        result["output"] = rewritten(result.get("output"), text, "input_text")
-        return None
+        if result["type"] in _OUTPUT_TYPES:
+            result["output"] = rewritten(result.get("output"), text, "input_text")
+        else:
+            openai_native.rewrite_result(editor, call, text)
 
     def rewrite_arguments(self, editor: Editor, call: Call, arguments: dict[str, Any]) -> None:
         item = editor.message(call.message)

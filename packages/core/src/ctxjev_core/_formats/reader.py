@@ -102,7 +102,8 @@ class Reader:
     def picture(self, role: str, part: Part, block: int) -> None:
         image, call = inline_image(part), self._last_answered
         if not image or role != "user":
-            return self.opaque(part, label_of(part), self._content_key, block)
+            self.opaque(part, label_of(part), self._content_key, block)
+            return
         tokens = self.count(part)
         picture = Picture(self._name(block), role, "", tokens, *self._place(), block, image=image)
         is_next = call is not None and call.result_message >= self.index - 1
@@ -111,7 +112,6 @@ class Reader:
             call.output_tokens += tokens
         else:
             self.history.pictures.append(picture)
-        return None
 
     def thinking(
         self, value: Any, key: str | None, block: int | None = None, *, link: Any = None

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from ctxjev_core._formats import order
 from ctxjev_core._formats.asides import remove_asides
-from ctxjev_core._formats.content import without
 from ctxjev_core._formats.editor import Editor
 from ctxjev_core._formats.format import Format
 from ctxjev_core._formats.markers import is_point, restore_markers
@@ -24,6 +23,7 @@ from ctxjev_core._history.steps import (
     Rewrite,
     Text,
 )
+from ctxjev_core._support.text import without
 
 
 def write(history: History, edits: Edits) -> Replacements:

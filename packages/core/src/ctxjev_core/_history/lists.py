@@ -35,11 +35,8 @@ class Row(NamedTuple):
     def arguments(self) -> dict[str, Any]:
         try:
             arguments: dict[str, Any] = json.loads(self.arguments_json)
-        except (
-            RecursionError,
-            ValueError,
-        ):  # an output below a row of release 0.1 can pass for one
-            return {}
+        except (RecursionError, ValueError):
+            return {}  # release 0.1 put outputs in its lists, and one can pass for a row
         return arguments
 
 

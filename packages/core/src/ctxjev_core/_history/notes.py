@@ -56,6 +56,7 @@ _TEXT_NOTES = re.compile(
     rf"(?:recall full|cut) text (?P<summarized>{_ID})\]\n(?P<summary>(?s:.*))|\s*\Z)"
 )
 _TEXT_NOTE_START = re.compile(r"\n\n\[ctxjev: ")
+_ARGUMENT_NAME = re.compile(r"(?!(?:output|list|image[0-9]*)$)[\w.-]{1,40}")
 _HALF_OF_A_REPLACEMENT = re.compile("old|new")
 
 
@@ -146,6 +147,11 @@ class Noted(NamedTuple):
 
 def _promise(recallable: bool) -> str:
     return "recall full" if recallable else "cut"
+
+
+def can_name(argument: str) -> bool:
+    """Whether a note has a way to name this argument."""
+    return bool(_ARGUMENT_NAME.fullmatch(argument))
 
 
 def label(name: str) -> str:

@@ -13,7 +13,7 @@ from ctxjev_core._history.steps import Action, CacheCost, Call, Replacements, St
 from ctxjev_core._plan.compact.brief import Brief
 from ctxjev_core._plan.compact.budget import UNSEEN, Plan
 from ctxjev_core._plan.compact.candidate import Candidate
-from ctxjev_core._plan.compact.fold import NARRATION, PASTE
+from ctxjev_core._plan.compact.folding import NARRATION, PASTE
 from ctxjev_core._plan.compact.render import Rendered
 from ctxjev_core._plan.compact.rules import LATEST_CHECK
 from ctxjev_core._score.scorer import Scorer, Scores, Usage
@@ -138,7 +138,7 @@ def _notices(brief: Brief, size: int) -> Iterator[str]:
         yield f"{total:,} tokens of tool calls cannot be cut: {fixed.most_common(1)[0][0]}"
     words = [s for s in history.steps if isinstance(s, Text) and s.role in ("user", "assistant")]
     total = sum(step.tokens for step in (*words, *history.pictures))
-    is_stuck = not history.calls or size > (size if brief.target is None else brief.target)
+    is_stuck = not history.calls or (brief.target is not None and size > brief.target)
     if is_stuck and not brief.options.fold and total > size * 2 * _NOTABLE_SHARE:
         yield f"{total:,} tokens are the conversation itself, which only folding can cut"
 
@@ -159,34 +159,30 @@ def _decisions(brief: Brief, plan: Plan, scores: Scores) -> Iterator[Decision]:
                 step.id,
                 action,
                 reason,
-                None,
-                step.tokens,
-                size,
-                step.role,
-                None,
-                "",
-                None,
-                cut_ids,
-                is_excerpt,
+                score=None,
+                tokens_before=step.tokens,
+                tokens_after=size,
+                role=step.role,
+                cut_ids=cut_ids,
+                is_excerpt=is_excerpt,
             )
             continue
         facts, candidate = brief.facts.calls[step], plan.candidates.get(step)
         paths = facts.activity.paths if facts.activity.kind != "search" else ()
+        untouched = brief.pinned.get(step, plan.unchanged_because)
         yield Decision(
             step.id,
             action,
-            _call_reason(candidate, action, is_excerpt)
-            if candidate
-            else brief.pinned.get(step, plan.unchanged_because),
-            relevance.get(step),
-            step.tokens,
-            0 if action == "drop" else next(survivors).tokens,
-            "tool",
-            step.name,
-            " ".join(subject_of(step.arguments)[:_SUBJECT_CHARS].split()),
-            paths[0] if paths else None,
-            cut_ids,
-            action != "drop" and (is_excerpt or bool(facts.cuts)),
+            _call_reason(candidate, action, is_excerpt) if candidate else untouched,
+            score=relevance.get(step),
+            tokens_before=step.tokens,
+            tokens_after=0 if action == "drop" else next(survivors).tokens,
+            role="tool",
+            tool_name=step.name,
+            subject=" ".join(subject_of(step.arguments)[:_SUBJECT_CHARS].split()),
+            path=paths[0] if paths else None,
+            cut_ids=cut_ids,
+            is_excerpt=action != "drop" and (is_excerpt or bool(facts.cuts)),
         )
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from ctxjev_core._history.notes import OUTPUT, PREFIX, TEXT
+from ctxjev_core._history.notes import LABEL, OUTPUT, PREFIX, TEXT
 from ctxjev_core._history.steps import Call, Edits, Picture, Rewrite, Step
 from ctxjev_core._support.text import as_text
 from ctxjev_core._understand.parts import Part
@@ -60,7 +61,7 @@ def _noted(
     """A result's notes come before it, and a prompt's after it."""
     old = set(text.split("\n"))
     notes = (line for line in edit.text.split("\n") if line.startswith(PREFIX) and line not in old)
-    added = Passage(name, "added", "\n".join(n for n in notes if not n.startswith("[ctxjev: from")))
+    added = Passage(name, "added", "\n".join(n for n in notes if not LABEL.match(f"\n{n}\n")))
     body = "\n".join(line for line in text.split("\n") if not line.startswith(PREFIX))
     pieces = _divided(name, text, shown, body.strip() in edit.text)
     yield from (added, *pieces) if name == OUTPUT else (*pieces, added)
@@ -74,7 +75,19 @@ def _divided(
         return
     part, kept = shown
     at, above = 0, max(text.find(part.original), 0)  # an earlier pass's note may stand above it
-    for start, stop in part.shown(kept):
+    for start, stop in _in_original(part, kept):
         yield Passage(name, "cut", text[at : above + start])
         yield Passage(name, "kept", text[above + start : (at := above + stop)])
     yield Passage(name, "cut", text[at:])
+
+
+def _in_original(part: Part, kept: bytearray) -> list[tuple[int, int]]:
+    """Where the kept passages are in the text as it came, line numbers included."""
+    numbered, bare = part.original.split("\n"), part.text.split("\n")
+    gutters = (len(one) - len(other) for one, other in zip(numbered, bare))
+    widths = (
+        len(line) + (0 if i in part.continued else next(gutters)) + (i + 1 not in part.continued)
+        for i, line in enumerate(part.lines)
+    )
+    starts = [0, *accumulate(widths)]
+    return [(starts[start], starts[stop]) for start, stop in part.runs(kept)]

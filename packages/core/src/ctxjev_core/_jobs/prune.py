@@ -58,7 +58,7 @@ def pruning(
 ) -> Work[PruneResult]:
     """Remove the entries that score under the policy's drop threshold. They cannot be recalled.
 
-    messages: Anthropic or OpenAI messages or Responses items, as a list or in a request body.
+    messages: a list of messages, or a request body, in any supported format.
     goal: what the agent is after; by default the first request plus the latest instruction.
     scorer: "recency", "local", "reuse", "jev", a `Jev` object, or your own function.
     protect_last_turn: leave everything from the user's latest instruction on.

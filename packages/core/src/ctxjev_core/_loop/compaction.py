@@ -18,7 +18,7 @@ from ctxjev_core._score.table import scorer_for
 from ctxjev_core._support.waiting import Work
 from ctxjev_core._understand.facts import understand
 from ctxjev_core.archive import Archive
-from ctxjev_core.errors import CtxjevError
+from ctxjev_core.errors import describe
 
 log = logging.getLogger("ctxjev")
 
@@ -60,8 +60,7 @@ class Attempt(NamedTuple):
 
 
 def report_failure(what: str, error: Exception, errors: list[str]) -> None:
-    cause = str(error) if isinstance(error, CtxjevError) else f"{type(error).__name__}: {error}"
-    errors.append(f"{what} failed: {' '.join(cause.split())}")
+    errors.append(f"{what} failed: {describe(error)}")
     log.warning("%s", errors[-1])
 
 

@@ -25,7 +25,7 @@ class Outbox:
                 if (room := room - len(cut.content)) >= 0:
                     self._waiting[cut.id] = cut
 
-    def store(self, archive: Archive, cuts: Iterable[Cut] = ()) -> None:
+    def store(self, archive: Archive, cuts: Iterable[Cut]) -> None:
         """Stores these together with all that wait."""
         with self._lock:
             waiting = dict(self._waiting)

@@ -9,7 +9,7 @@ from typing import Any
 from ctxjev_core._score.entries import masked
 from ctxjev_core._score.scorer import Scorer, ScoreRequest, Scores
 from ctxjev_core._support.masking import redact_secrets
-from ctxjev_core.errors import ScorerError
+from ctxjev_core.errors import ScorerError, describe
 
 _BATCH_ENTRIES = 50
 
@@ -63,8 +63,7 @@ def _blamed_on(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise ScorerError(f"{name} failed with {cause}") from error
+        raise ScorerError(f"{name} failed with {describe(error)}") from error
 
 
 def _checked(answers: list[Any], sizes: list[int]) -> Scores:

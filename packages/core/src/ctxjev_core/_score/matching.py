@@ -9,7 +9,7 @@ from itertools import chain
 
 from ctxjev_core._score.terms import terms
 from ctxjev_core._support.text import unescaped
-from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.parts import Part, keep_lines
 from ctxjev_core._understand.units.region import Span
 
 _MOST_TERMS = 40
@@ -50,6 +50,5 @@ def lines_within(part: Part, passages: Iterable[Span], tokens: float) -> bytearr
         spans = part.closure(*passage)
         if (cost := part.cost_of(kept, spans)) <= tokens:
             tokens -= cost
-            for start, end in spans:
-                kept[start:end] = b"\1" * (end - start)
+            keep_lines(kept, spans)
     return kept

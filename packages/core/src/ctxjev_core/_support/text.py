@@ -1,9 +1,10 @@
-"""Small helpers for text and JSON values."""
+"""Small functions of text and JSON values."""
 
 from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
@@ -21,6 +22,16 @@ def unescaped(text: str) -> str:
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def skip(pattern: re.Pattern[str], text: str, at: int = 0) -> int:
+    """The offset after what the pattern matches at `at`, which may be nothing."""
+    found = pattern.match(text, at)
+    return found.end() if found else at
+
+
+def without(mapping: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {name: value for name, value in mapping.items() if name not in keys}
 
 
 def strings_in(value: Any) -> list[str]:

@@ -7,7 +7,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctxjev_core._history.notes import ENDED, LABEL, OUTPUT, SHORT_ARGUMENT_CHARS, split_note
+from ctxjev_core._history.notes import (
+    ENDED,
+    LABEL,
+    OUTPUT,
+    SHORT_ARGUMENT_CHARS,
+    can_name,
+    split_note,
+)
 from ctxjev_core._history.steps import Call
 from ctxjev_core._support.text import as_text
 from ctxjev_core._understand.activity import activity_of
@@ -24,7 +31,6 @@ if TYPE_CHECKING:
 CHARS_PER_TOKEN = 3.6
 
 _RECEIPT_LINES = 6
-_ARGUMENT_NAME = re.compile(r"(?!(?:output|list|image[0-9]*)$)[\w.-]{1,40}")
 _REWRAPPED = re.compile(r'Warning: truncated|Total output lines|\{"chunk_id')
 _ORIGINS: dict[str, Origin] = {
     **dict.fromkeys(("read", "edit", "write"), "file"),
@@ -54,13 +60,14 @@ class CallFacts:
         """For a call that polls a running job, the call that started it."""
         self.ended_by: CallFacts | None = None
         """For a call that left a job running, the poll that saw it end."""
+        self._parts: dict[str, Part] = {}
         self.long_arguments = _long_arguments(call)
         others = call.arguments.keys() - self.long_arguments.keys() - {"description"}
         can_go = others and call.arguments_editable
         self.bulky = [
             name
             for name in (self.long_arguments if can_go else ())
-            if name not in (*COMMAND_KEYS, *self.cuts) and self.can_name(name)
+            if name not in (*COMMAND_KEYS, *self.cuts) and can_name(name)
         ]
         """The arguments that may be left out. A command never is, nor all that a call has."""
 
@@ -124,10 +131,6 @@ class CallFacts:
         named = {name: text for name, text in arguments if name not in replaced}
         return {OUTPUT: self.output_text, **{n: t for n, t in named.items() if n != OUTPUT}}
 
-    @cached_property
-    def _parts(self) -> dict[str, Part]:
-        return {}
-
     def part(self, name: str = OUTPUT) -> Part:
         """One of `texts` as lines, with those barred that are out of date."""
         if name not in self._parts:
@@ -145,11 +148,6 @@ class CallFacts:
         if _REWRAPPED.match(text, frame) or is_truncated(text):
             return None
         return command.first_line - text.count("\n", 0, frame)
-
-    @staticmethod
-    def can_name(argument: str) -> bool:
-        """Whether a note has a way to name this argument."""
-        return bool(_ARGUMENT_NAME.fullmatch(argument))
 
     def tokens_of(self, name: str) -> int:
         call, text = self.call, self.texts[name]

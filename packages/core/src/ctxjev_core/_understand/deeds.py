@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from itertools import islice
 from typing import Any
 
@@ -59,14 +60,23 @@ def _first(items: list[str], most: int) -> list[str]:
     return items[:most] + ["…"] * (len(items) > most)
 
 
-def weight_of(deed: Deed) -> int:
-    """How much it matters that the agent knows of it: what must not be done twice matters most."""
+class Weight(IntEnum):
+    """How much it matters that the agent knows of a deed: most, if it must not be done twice."""
+
+    ROUTINE = 0
+    EDIT = 1
+    MILESTONE = 2
+    SERVICE = 3
+
+
+def weight_of(deed: Deed) -> Weight:
     tool = tool_named(deed.tool)
     if tool.kind in ("plan", "task") or tool.asks_user:
-        return 0
+        return Weight.ROUTINE
     if tool.runs_commands:
-        return 2 if _MILESTONE.search(deed.subject) else 0
-    return 1 if tool.kind == "edit" or deed.tool.lower() in ("write", "write_file") else 3
+        return Weight.MILESTONE if _MILESTONE.search(deed.subject) else Weight.ROUTINE
+    edits = tool.kind == "edit" or deed.tool.lower() in ("write", "write_file")
+    return Weight.EDIT if edits else Weight.SERVICE
 
 
 def _short_step(step: str) -> str:
@@ -92,4 +102,4 @@ def _values(arguments: dict[str, Any], depth: int = _DEPTH) -> list[str]:
     texts = list(islice(_scalars(arguments, depth), 4 * _VALUES))
     short = [text for text in texts if len(text) <= _VALUE_CHARS]
     long = [clip(text, _VALUE_CHARS) for text in texts if len(text) > _VALUE_CHARS]
-    return [*short, *long[: len(short) < 2]][:_VALUES]
+    return [*short, *(long[:1] if len(short) < 2 else ())][:_VALUES]

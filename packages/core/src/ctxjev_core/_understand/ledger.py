@@ -113,10 +113,8 @@ class Ledger:
         written = [file for file in files if self._later(self._writers, file, facts)]
         if kind == "search":
             changes = [change for file in written for change in self._changes_after(facts, file)]
-            is_hit = changes and replaced_lines(
-                facts.part(), changes[:MAX_LATER_CHANGES], exact=False
-            )
-            return CHANGED if is_hit else ""
+            del changes[MAX_LATER_CHANGES:]
+            return CHANGED if changes and replaced_lines(facts.part(), changes, exact=False) else ""
         if facts.activity.changed and not (facts.bulky or facts.cuts or facts.shows_snippet):
             # An edit that stays whole shows only its own text.
             later = [change for file in written for change in self._changes_after(facts, file)]

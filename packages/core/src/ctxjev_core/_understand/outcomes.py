@@ -116,9 +116,8 @@ def handle_in(call: Call, activity: Activity) -> str:
         found = _HANDLE.search(output, max(len(output) - 40, 0))
     if not found:
         fields = _top_level(output) if '"stat' in output[:_REPLY_CHARS] else ""
-        named = (
-            job.search(fields) for job, state in _JOBS[: 1 + activity.acts] if state.search(fields)
-        )
+        jobs = _JOBS if activity.acts else _JOBS[:1]
+        named = (job.search(fields) for job, state in jobs if state.search(fields))
         return next((job[1] for job in named if job), "")
     is_framed = not found[0].startswith(('"', "S")) or output.startswith("Script ")
     return found[1] if is_framed and found[1] != "undefined" else ""
@@ -148,7 +147,7 @@ def _exit_code(output: str, activity: Activity) -> str | None:
     elif framed:
         codes = _EXIT_CODE.findall(header)
     elif activity.command:
-        codes = _EXIT_CODE.findall(f"{header.partition(chr(10))[0]}\n{output[-_FRAME_CHARS:]}")
+        codes = _EXIT_CODE.findall(header.partition("\n")[0] + "\n" + output[-_FRAME_CHARS:])
     return codes[-1] if codes else None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from operator import add
@@ -12,6 +12,7 @@ from operator import add
 from ctxjev_core._history.notes import GAP, PREFIX, gap
 from ctxjev_core._understand.gaps import Counted, counted_gap, counted_in
 from ctxjev_core._understand.layout import Layout
+from ctxjev_core._understand.numbering import numbers_from, numbers_in_excerpt, without_gutter
 from ctxjev_core._understand.outcomes import frame_of
 from ctxjev_core._understand.units.region import Origin, Region, Source, Span
 from ctxjev_core._understand.units.table import regions_of
@@ -20,8 +21,6 @@ _LONG_LINE_CHARS = 500
 _PIECE = re.compile(
     r".{80,400}(?:[.!?] |[。！？]|\\n)|.{120,240}[,;}>、，] ?|.{120,240} |.{1,240}", re.DOTALL
 )
-_GUTTER = re.compile(r"\n *[0-9]{1,9}[\t→]")
-_LINE_NUMBER = re.compile(r" *([0-9]{1,9})[\t→]")
 _KEPT_RUN = re.compile(rb"\x01+")
 _GUTTER_TOKENS = 3
 _GAP_TOKENS = 4
@@ -60,12 +59,13 @@ class Part:
         self.barred: set[int] = set()
         """The lines that no excerpt may hold."""
         if origin == "file" and not excerpt:
-            tokens = max(tokens - _GUTTER_TOKENS * self._remove_gutter(), tokens // 3)
+            self.text, self.numbers, numbered = without_gutter(text)
+            tokens = max(tokens - _GUTTER_TOKENS * numbered, tokens // 3)
         self.lines = self.text.split("\n")
         if excerpt:
-            self._read_gaps()
+            self.numbers, self.barred = numbers_in_excerpt(self.lines)
         elif first_line is not None and not self.numbers:
-            self._number_from(first_line)
+            self.numbers = numbers_from(first_line, self.text)
         self._is_excerpt = excerpt
         sizes = list(map(len, self.lines))
         if name and max(sizes) > _LONG_LINE_CHARS:
@@ -92,42 +92,6 @@ class Part:
         """The lines that open a definition."""
         regions = self._regions if self.name else ()
         return [bisect_left(self.starts, region.start) for region in regions if region.declares]
-
-    def _number_from(self, first_line: int) -> None:
-        """The lines of a harness's header, which come before line 1, have no number."""
-        above = self.text.count("\n", 0, frame_of(self.text))
-        self.numbers = [*[0] * above, *range(first_line + above, first_line + len(self.lines))]
-
-    def _remove_gutter(self) -> int:
-        padded = "\n" + self.text
-        first = _GUTTER.search(padded)
-        if not first:
-            return 0
-        bare, count = _GUTTER.subn("\n", padded)
-        number, before = int(first[0][:-1]), padded.count("\n", 0, first.start())
-        after = padded.count("\n") - before - count
-        last = _GUTTER.match("\n" + padded.rsplit("\n", after + 1)[1])
-        if not last or int(last[0][:-1]) != number + count - 1:
-            shown = map(_LINE_NUMBER.match, self.text.split("\n"))
-            numbers = [int(found[1]) if found else 0 for found in shown]
-            if 4 * sum(b not in (0, a + 1) for a, b in zip(numbers, numbers[1:])) > count:
-                return 0  # a column of data, and no line numbers
-            self.numbers = numbers
-        else:
-            self.numbers = [*[0] * before, *range(number, number + count), *[0] * after]
-        self.text = bare[1:]
-        return count
-
-    def _read_gaps(self) -> None:
-        number = 0
-        for index, line in enumerate(self.lines):
-            if line.startswith("[") and (mark := GAP.fullmatch(line)):
-                self.barred.add(index)
-                self.numbers.append(0)
-                number = int(mark["line"] or 0)
-            else:
-                self.numbers.append(number)
-                number += bool(number)
 
     def _split_long_lines(self) -> None:
         """At the edges of their units, and what is still long at punctuation."""
@@ -187,7 +151,7 @@ class Part:
             end += 1
         return range(start, end)
 
-    def spans(self) -> Iterator[tuple[int, int]]:
+    def spans(self) -> Iterator[Span]:
         """The stretches of lines that an excerpt may hold."""
         return self._allowed(0, len(self.lines))
 
@@ -251,22 +215,9 @@ class Part:
     def _counted(self) -> Counted:
         return counted_in(self.text, self._regions)
 
-    def shown(self, kept: bytearray) -> list[Span]:
-        """Where the passages of the excerpt are in `original`, line numbers included."""
-        numbered, bare = self.original.split("\n"), self.text.split("\n")
-        gutters = (len(one) - len(other) for one, other in zip(numbered, bare))
-        widths = (
-            len(line)
-            + (0 if i in self.continued else next(gutters))
-            + (i + 1 not in self.continued)
-            for i, line in enumerate(self.lines)
-        )
-        starts = [0, *accumulate(widths)]
-        return [(starts[start], starts[stop]) for start, stop in self.runs(kept)]
-
     def runs(self, kept: bytearray) -> Iterator[Span]:
         """The passages that the kept lines make."""
-        runs: list[tuple[int, int]] = []
+        runs: list[Span] = []
         for run in _KEPT_RUN.finditer(kept):
             start, stop = run.span()
             if runs and self._is_slight(runs[-1][1], start):
@@ -285,6 +236,11 @@ class Part:
         """Whether a gap would cost about as much to mark as to fill."""
         size = self.offsets[end] - self.offsets[start] + end - start
         return size <= _SLIGHT_GAP_CHARS and self.barred.isdisjoint(range(start, end))
+
+
+def keep_lines(kept: bytearray, spans: Iterable[Span]) -> None:
+    for start, end in spans:
+        kept[start:end] = b"\1" * (end - start)
 
 
 def _pieces(text: str) -> list[str]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from ctxjev_core._support.text import skip
+
 QUOTED = r"""(?<=\$)'[^'\\]*(?:\\.[^'\\]*)*'|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*\""""
 SCANNED_CHARS = 2000
 UNREAD = "…"
@@ -33,7 +35,7 @@ def steps_of(command: str) -> list[str]:
         live = _LITERAL.sub(lambda quoted: quoted[1] or "q", bare) + expanded[:SCANNED_CHARS]
         inner = (one or other for one, other in _SUBSTITUTION.findall(live))
         found += (step for each in inner for step in _SIMPLE.findall(each))
-    return list(filter(None, map(_without_lead_in, found)))
+    return list(filter(None, (step[skip(_LEAD_IN, step) :].strip() for step in found)))
 
 
 def _without_documents(command: str) -> tuple[str, str]:
@@ -61,16 +63,10 @@ def _without_documents(command: str) -> tuple[str, str]:
 
 
 def _closing(command: str, word: str, start: int) -> int | None:
-    found = re.compile(rf"\n[ \t]{{0,40}}{word}(?=['\"]?[ \t\r]{{0,9}}(?:[\n)]|$))").search(
-        command, start
-    )
+    closing = re.compile(rf"\n[ \t]{{0,40}}{word}(?=['\"]?[ \t\r]{{0,9}}(?:[\n)]|$))")
+    found = closing.search(command, start)
     return found.start() if found else None
 
 
 def _first_line(text: str) -> str:
     return text[:200].strip().partition("\n")[0]
-
-
-def _without_lead_in(step: str) -> str:
-    found = _LEAD_IN.match(step)
-    return step[found.end() if found else 0 :].strip()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from ctxjev_core._history.notes import PREFIX, split_text
 from ctxjev_core._history.steps import Call, History, Text
@@ -52,13 +53,19 @@ def spoken(text: str) -> str:
     return "" if _HOST_TEXT.match(text) else text
 
 
-def host_text_kind(text: str) -> tuple[str, str]:
-    """For a host's text: `standing`, `summary`, `skill` or `notice`; and what a repeat shares."""
+class HostText(NamedTuple):
+    name: str
+    """`standing`, `summary`, `skill` or `notice`."""
+    opening: str = ""
+    """What it shares with a repeat of it."""
+
+
+def host_text_kind(text: str) -> HostText:
     found = _HOST_TEXT.match(text.lstrip())
-    if not found or found.lastgroup != "reminder":
-        return (str(found.lastgroup), found[0]) if found else ("notice", "")
-    rules = _PROJECT_RULES.search(text)
-    return ("standing", rules[0]) if rules else ("notice", "")
+    if found and found.lastgroup != "reminder":
+        return HostText(str(found.lastgroup), found[0])
+    rules = found and _PROJECT_RULES.search(text)
+    return HostText("standing", rules[0]) if rules else HostText("notice")
 
 
 def is_user_speaking(call: Call) -> bool:

@@ -18,7 +18,7 @@ from ctxjev_core.archive.local import DEFAULT_FOLDER, LocalStore
 from ctxjev_core.archive.pages import page_of_cut
 from ctxjev_core.archive.places import Place, store_at
 from ctxjev_core.archive.store import Store, StoredFile
-from ctxjev_core.errors import CtxjevError, OptionError, RecallError, StorageError
+from ctxjev_core.errors import CtxjevError, OptionError, RecallError, StorageError, describe
 from ctxjev_core.files import state_dir
 
 ArchiveChoice = Union["Archive", Place]
@@ -122,9 +122,8 @@ class Archive:
         """The text that `set_record` stored, or `None` if there is none or it is damaged."""
         name, older = layout.record_name(kind, key), layout.unchecked_record_name(kind, key)
         found = self._read([name, older] if older else [name])
-        return layout.unsealed(found.get(name, b"")) or layout.unchecked(
-            found.get(older or "", b"")
-        )
+        sealed, unchecked = found.get(name, b""), found.get(older, b"")
+        return layout.unsealed(sealed) or layout.unchecked(unchecked)
 
     def set_record(self, kind: str, key: str, text: str) -> str:
         """Stores `text` unless another writer came first, and returns the text that stands."""
@@ -185,8 +184,7 @@ class Archive:
         except CtxjevError:
             raise
         except Exception as error:  # each store has errors of its own
-            cause = " ".join(f"{type(error).__name__}: {error}".split())
-            raise StorageError(f"cannot {verb} {self}: {cause}") from error
+            raise StorageError(f"cannot {verb} {self}: {describe(error)}") from error
 
 
 def archive_for(choice: ArchiveChoice | None) -> Archive:

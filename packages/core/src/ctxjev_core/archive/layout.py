@@ -36,8 +36,9 @@ def record_name(kind: str, key: str) -> str:
     return f"{_segment('kind', kind)}/{_segment('key', key)}.ctxjev"
 
 
-def unchecked_record_name(kind: str, key: str) -> str | None:
-    return f"{kind}/{key}.txt" if kind == "summaries" and CUT_ID.fullmatch(key) else None
+def unchecked_record_name(kind: str, key: str) -> str:
+    """Where release 0.1 kept the record, or "" if it had none of that kind."""
+    return f"{kind}/{key}.txt" if kind == "summaries" and CUT_ID.fullmatch(key) else ""
 
 
 def _segment(role: str, name: str) -> str:

@@ -24,6 +24,7 @@ from ctxjev_core._history.notes import (
     SHORT_ARGUMENT_CHARS,
     TEXT,
     Note,
+    can_name,
     split_note,
     split_text,
 )
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
 
 _OPENING = "[ctxjev: before the summary; list "
 _SUMMARY_NOTE = re.compile(rf"^{re.escape(_OPENING)}({CUT_ID.pattern})\]$", re.MULTILINE)
-_CUT_NAME = re.compile(r"(?!(?:list|output|image[0-9]*)$)[\w.-]{1,40}")
 _HOOK_TEXT = "hook_additional_context"
 _OWNER = "summary"
 
@@ -128,7 +128,7 @@ def _row_for(step: Step) -> tuple[str, list[Cut]]:
             made.append((OUTPUT, cut(output, _OWNER)))
     for name, value in list(arguments.items()):
         if len(text := as_text(value)) > SHORT_ARGUMENT_CHARS:
-            made.append((name if _CUT_NAME.fullmatch(name) else TEXT, cut(text, _OWNER)))
+            made.append((name if can_name(name) else TEXT, cut(text, _OWNER)))
             del arguments[name]
             if name in ("command", "cmd"):  # its start says which call this was
                 arguments[name] = clip(text, SHORT_ARGUMENT_CHARS)

@@ -16,8 +16,8 @@ from ctxjev_core.errors import CtxjevError, FormatError, OptionError, RecallErro
 
 __all__ = [
     "DESCRIPTION", "NAME", "Answer", "Scope", "answer", "anthropic_content", "definition",
-    "is_declared", "is_definition", "is_recall_tool", "is_search", "look_up", "result_for",
-    "schema", "scope_of", "search",
+    "is_declared", "is_recall_tool", "is_search", "look_up", "result_for", "schema", "scope_of",
+    "search",
 ]  # fmt: skip
 
 Answer = Union[str, Image]
@@ -135,12 +135,6 @@ def definition(shape: str) -> dict[str, Any]:
     if shape not in shapes:
         raise OptionError(f"shape must be one of {', '.join(shapes)}, not {shape!r}")
     return shapes[shape].tool_definition(NAME, DESCRIPTION, schema())
-
-
-def is_definition(tool: Any) -> bool:
-    return isinstance(tool, dict) and is_recall_tool(
-        str((tool.get("function") or tool).get("name"))
-    )
 
 
 def is_declared(request: Any) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ctxjev_core._history.cuts import Cut, cut
-from ctxjev_core._history.notes import OUTPUT, TEXT, Note, label
+from ctxjev_core._history.notes import OUTPUT, TEXT, Note, can_name, label
 from ctxjev_core._history.steps import Call, History, Text
 from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._plan.compact.fill import ByValue, InEqualShares
@@ -19,7 +19,7 @@ from ctxjev_core._understand import progress
 from ctxjev_core._understand.activity import subject_of
 from ctxjev_core._understand.call_facts import CHARS_PER_TOKEN, CallFacts
 from ctxjev_core._understand.facts import Facts
-from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.parts import Part, keep_lines
 from ctxjev_core._understand.tools import COMMAND_KEYS
 
 _SUBJECT_CHARS = 100
@@ -57,7 +57,7 @@ class _Quoted(Candidate):
         subject = redact_secrets(subject_of(facts.call.arguments))
         self.source = f"{facts.call.name}({clip(' '.join(subject.split()), _SUBJECT_CHARS)})"
         only_confirms = facts.activity.kind in ("edit", "write") and facts.took_effect
-        quotable = (n for n in facts.texts if n not in COMMAND_KEYS and facts.can_name(n))
+        quotable = (n for n in facts.texts if n not in COMMAND_KEYS and can_name(n))
         self.bulky = [] if facts.call.free_form and not facts.activity.changed else list(quotable)
         self.names = [OUTPUT] * bool(facts.output_text.strip() and not only_confirms) + self.bulky
         self.stub_cost = _HEADING_TOKENS + len(self.source) / CHARS_PER_TOKEN
@@ -146,8 +146,7 @@ def _excerpt_of(candidate: _Quoted) -> Excerpt:
         spans = list(part.spans()) if candidate.state == "whole" else []
         if name == OUTPUT:
             spans += (s for n in progress.telling_lines(facts) for s in part.closure(n, n + 1))
-        for start, end in spans:
-            kept[start:end] = b"\1" * (end - start)
+        keep_lines(kept, spans)
         if any(part.join(*run).strip() for run in part.runs(kept)):
             passages.append((part, kept))
         if name in facts.cuts:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ctxjev_core._history.steps import Message, Replacements
+from ctxjev_core._support.text import without
 from ctxjev_core.files import claude_home
 from ctxjev_core.transcripts.claude_code_context import (
     CONVERSATION,
@@ -148,15 +149,15 @@ def _holding(record: Record, message: Message | None) -> list[Record]:
         return []
     if record["type"] in CONVERSATION:
         # `toolUseResult` repeats what was cut.
-        return [{**_without(record, "toolUseResult"), "type": message["role"], "message": message}]
+        return [{**without(record, "toolUseResult"), "type": message["role"], "message": message}]
     content, attachment = message["content"], record["attachment"]
     if attachment.get("type") == "queued_command":
         # `rendered` is the old text as it was sent, which the host would send again.
-        return [{**_without(record, "rendered"), "attachment": {**attachment, "prompt": content}}]
+        return [{**without(record, "rendered"), "attachment": {**attachment, "prompt": content}}]
     # Any other attachment has no place for text, so what was added gets a record of its own.
     blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
     added = [block for block in blocks if block.get("type") != "attachment"]
-    own = {**_without(record, "attachment", "rendered"), "type": "user", "uuid": str(uuid.uuid4())}
+    own = {**without(record, "attachment", "rendered"), "type": "user", "uuid": str(uuid.uuid4())}
     own |= {"isMeta": True, "message": {"role": "user", "content": added}}
     return ([record] if added != blocks else []) + ([own] if added else [])
 
@@ -164,14 +165,10 @@ def _holding(record: Record, message: Message | None) -> list[Record]:
 def _afresh(record: Record) -> Record:
     """Without what held only for the original session."""
     if isinstance(metadata := record.get("compactMetadata"), dict):  # its tail is now in line
-        kept = _without(metadata, "preservedMessages", "preservedSegment")
+        kept = without(metadata, "preservedMessages", "preservedSegment")
         return {**record, "compactMetadata": kept}
     if record["type"] == "assistant" and isinstance(usage := record["message"].get("usage"), dict):
         # The old count would make the host compact again on the first turn.
-        usage = {**_without(usage, "iterations"), **dict.fromkeys(_INPUT_USAGE, 0)}
+        usage = {**without(usage, "iterations"), **dict.fromkeys(_INPUT_USAGE, 0)}
         return {**record, "message": {**record["message"], "usage": usage}}
     return record
-
-
-def _without(record: Record, *keys: str) -> Record:
-    return {key: value for key, value in record.items() if key not in keys}

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ctxjev_core._history.steps import Message, Replacements, replace_messages
+from ctxjev_core._support.text import without
 from ctxjev_core.errors import FormatError
 from ctxjev_core.files import codex_home
 from ctxjev_core.transcripts.log import SessionLog
@@ -19,7 +20,6 @@ from ctxjev_core.transcripts.transcript import Copy
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ROLLOUT_NAME = re.compile(rf"(rollout-[0-9-]{{10}}T[0-9-]{{8}})-({_UUID})\.jsonl")
 _READ_TYPES = ("session_meta", "response_item", "compacted", "turn_context", "event_msg")
-_PART_LABELS = "internal_chat_message_metadata_passthrough"
 
 
 class CodexRollout(SessionLog):
@@ -69,12 +69,8 @@ class CodexRollout(SessionLog):
     def copy(self, replacements: Replacements, out: Path | None = None) -> Copy:
         named = out and _ROLLOUT_NAME.fullmatch(out.name)
         session_id = named[2] if named else str(uuid.uuid4())
-        replacements = {
-            index: new and _relabelled(self.messages[index], new)
-            for index, new in replacements.items()
-        }
         head = self._meta or self._stand_in_meta(session_id)
-        meta = {k: v for k, v in head["payload"].items() if k != "history_base"}
+        meta = without(head["payload"], "history_base")
         old_id = meta.get("id")
         kept, index = [{**head, "payload": meta}], 0
         for record in self._records:
@@ -136,11 +132,7 @@ class CodexRollout(SessionLog):
         named = (record["payload"].get("cwd") for record in opening if _is_setting(record))
         try:
             return Path(os.path.realpath(next(named))) == project
-        except (
-            StopIteration,
-            TypeError,
-            ValueError,
-        ):  # it names none, or something that is no path
+        except (StopIteration, TypeError, ValueError):  # it names no path
             return False
 
     @staticmethod
@@ -179,23 +171,6 @@ def _replaced_summary(compacted: Record, replacements: Replacements) -> tuple[Re
         staying = [row for i, row in enumerate(metadata) if replacements.get(i, True) is not None]
         payload["replacement_history_metadata"] = staying
     return payload, len(items)
-
-
-def _relabelled(old: Message, new: Message) -> Message:
-    """Codex labels each part of a message as the user's or its own, by position."""
-    labels, before, after = new.get(_PART_LABELS), old.get("content"), new.get("content")
-    if not (isinstance(labels, dict) and isinstance(before, list) and isinstance(after, list)):
-        return new
-    # A part that was rewritten or added takes the labels of the first that is no longer there.
-    places = {id(part): place for place, part in enumerate(before)}
-    gone = min(set(places.values()) - {places.get(id(part)) for part in after}, default=-1)
-    moved = {
-        key: [row[places.get(id(part), gone)] for part in after]
-        for key, row in labels.items()
-        if key.startswith("content_item_") and isinstance(row, list)
-        if 0 < len(row) == len(before) != len(after)
-    }
-    return {**new, _PART_LABELS: {**labels, **moved}}
 
 
 def _without_rolled_back(records: list[Record]) -> list[Record]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from ctxjev_core._support.text import skip
 from ctxjev_core.errors import FormatError
 from ctxjev_core.transcripts.json_text import DECODER
 from ctxjev_core.transcripts.source import MAX_BYTES, TOO_LARGE, Source
@@ -126,10 +127,10 @@ def _split(line: bytes) -> tuple[list[Any], bool]:
     except UnicodeDecodeError as error:  # a tear inside a character
         before, after = line[: error.start], line[error.end :].decode("utf-8", "replace")
         return _split(before)[0] + _written_onto(after, 0), False
-    values, at = [], _after_gap(text, 0)
+    values, at = [], skip(_GAP, text, 0)
     while text.startswith("{", at) and (found := _value_at(text, at)):
         values.append(found[0])
-        at = _after_gap(text, found[1])
+        at = skip(_GAP, text, found[1])
     return (values, True) if at == len(text) else (values + _written_onto(text, at + 1), False)
 
 
@@ -139,13 +140,9 @@ def _written_onto(text: str, at: int) -> list[Any]:
         if not (start := _OBJECT_START.search(text, at)):
             break
         value, at = _value_at(text, start.start()) or ({}, start.end())
-        if _after_gap(text, at) == len(text) and value.keys() & {"uuid", "payload"}:
+        if skip(_GAP, text, at) == len(text) and value.keys() & {"uuid", "payload"}:
             return [value]
     return []
-
-
-def _after_gap(text: str, at: int) -> int:
-    return gap.end() if (gap := _GAP.match(text, at)) else at
 
 
 def _value_at(text: str, at: int) -> tuple[Any, int] | None:

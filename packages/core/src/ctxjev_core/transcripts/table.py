@@ -6,7 +6,4 @@ from ctxjev_core.transcripts.claude_code import ClaudeCodeLog
 from ctxjev_core.transcripts.codex import CodexRollout
 from ctxjev_core.transcripts.log import SessionLog
 
-LOGS: tuple[type[SessionLog], ...] = (
-    ClaudeCodeLog,
-    CodexRollout,
-)
+LOGS: tuple[type[SessionLog], ...] = (ClaudeCodeLog, CodexRollout)

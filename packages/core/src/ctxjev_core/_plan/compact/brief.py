@@ -9,7 +9,8 @@ from math import inf
 from typing import NamedTuple
 
 from ctxjev_core._history.steps import Call, Constraint, History, Step, Text
-from ctxjev_core._plan.compact.fold import Folding, fold
+from ctxjev_core._plan.compact.fold import fold
+from ctxjev_core._plan.compact.folding import Folding
 from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._understand.facts import Facts
 from ctxjev_core._understand.speech import default_goal, is_user_speaking
@@ -104,7 +105,7 @@ def _grown(target: int, trigger: int, overhead: int, newest: int, share: float) 
     """
     allowed = target * share
     fits_within = target < _SMALL_TARGET and newest <= target * 0.9
-    if overhead - newest * fits_within <= allowed:
+    if (overhead - newest if fits_within else overhead) <= allowed:
         return target
     left = max(trigger - overhead, 0)
     return min(overhead + int((target - allowed) * left / (trigger - allowed)), trigger)

@@ -1,27 +1,32 @@
-"""Folding: which old words move to the archive, so that most of the room goes to passages."""
+"""Choosing which old words move to the archive, so that most of the room goes to passages."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 
 from ctxjev_core._history.notes import TEXT, split_text
 from ctxjev_core._history.steps import Call, Constraint, History, Step, Text
+from ctxjev_core._plan.compact.folding import (
+    HOST_TEXT,
+    NARRATION,
+    OLD_TURN,
+    OLD_WORDS,
+    SCREENSHOT,
+    Folding,
+)
 from ctxjev_core._score.matching import by_interest, lines_within
 from ctxjev_core._understand.facts import Facts
 from ctxjev_core._understand.parts import Part
 from ctxjev_core._understand.speech import RULE, host_text_kind
 from ctxjev_core._understand.tools import tool_named
 
-HOST_TEXT, NARRATION, SCREENSHOT = "the host's own text, now spent", "old narration", "an old image"
-PASTE, OLD_TURN, OLD_WORDS = "a long paste", "an old turn", "among your oldest words"
-
 # Shares of the room. Words fold until they fit the first; the others are what is spared then.
 _WORDS_SHARE = 0.27
 _PROMPTS_SHARE = 0.22
 _RULES_SHARE = 0.12
 _RECENT_SHARE = 0.3
+_SKILLS_SHARE = 0.5
 _FIRST_REQUEST_SHARE = 0.06
 _RECENT_TURNS = 3
 _RECENT_ROUNDS = 6
@@ -30,30 +35,6 @@ _SHORT_PROMPT_TOKENS = 400
 _SHORT_NARRATION_TOKENS = 60
 _EMPTY_CALL_TOKENS = 40
 _MESSAGE_TOKENS = 3
-
-
-@dataclass(eq=False)
-class Folding:
-    removed: dict[Text, str] = field(default_factory=dict)
-    """Each text that goes, with the reason."""
-    loose: dict[int, list[Text]] = field(default_factory=dict)
-    """By round, the narration that goes unless one of its calls earns a place."""
-    pastes: dict[Text, tuple[Part, bytearray]] = field(default_factory=dict)
-    """Each text that is excerpted, with the lines that stay."""
-    released: set[Call] = field(default_factory=set)
-    """Calls that hold the user's words and may now be cut like any other."""
-    holders: list[Text] = field(default_factory=list)
-    """The prompts that can take a note on the turn that answered them."""
-    room: int = 0
-    """The tokens for all that can be cut; 0 where nothing may fold."""
-    transcript: str = ""
-    summary: str = ""
-    """What the user's summariser wrote for `transcript`."""
-
-    @property
-    def leaving(self) -> set[Step]:
-        loose = (text for texts in self.loose.values() for text in texts)
-        return {*self.removed, *loose, *self.pastes}
 
 
 def fold(
@@ -157,14 +138,14 @@ class _Folder:
         facts = self._facts
         theirs = [text for text in self._free if text.role == "user" and text not in facts.prompts]
         kinds = {text: host_text_kind(text.text) for text in theirs}
-        standing = {k: text for text, k in kinds.items() if k[0] in ("standing", "summary")}
+        standing = {k: text for text, k in kinds.items() if k.name in ("standing", "summary")}
         in_use = (
-            t for t in theirs if kinds[t][0] == "skill" and facts.turns[t] >= facts.request_turn
+            t for t in theirs if kinds[t].name == "skill" and facts.turns[t] >= facts.request_turn
         )
         recent = (text for text in theirs if text.round >= self._recent_round)
         staying = {
             *standing.values(),
-            *self._spared({text.text.strip(): text for text in in_use}.values(), 0.5),
+            *self._spared({text.text.strip(): text for text in in_use}.values(), _SKILLS_SHARE),
             *self._spared(recent, _RECENT_SHARE),
         }
         self._remove((text for text in theirs if text not in staying), HOST_TEXT)
@@ -208,7 +189,7 @@ class _Folder:
         recent = (t for t in users if t in facts.prompts and facts.turns[t] >= self._recent_turn)
         spared = self._spared(recent, _RECENT_SHARE)
         for text in users:
-            is_summary = text not in facts.prompts and host_text_kind(text.text)[0] == "summary"
+            is_summary = text not in facts.prompts and host_text_kind(text.text).name == "summary"
             size = _PASTE_TOKENS
             if (text in self._opening and text in facts.prompts) or is_summary:
                 size = max(size, int(self._room * _FIRST_REQUEST_SHARE))
@@ -261,7 +242,7 @@ class _Folder:
     def latest_instruction(self, spare: float) -> None:
         """A paste that alone would take the request over its limit has to be shortened unseen."""
         longest = max(self._latest, key=lambda text: text.tokens, default=None)
-        if longest in self.editable and longest and longest.tokens > -spare:
+        if longest and longest in self.editable and longest.tokens > -spare:
             self._excerpt(longest, max(int((longest.tokens + spare) * 0.9), _PASTE_TOKENS))
 
 

@@ -25,7 +25,7 @@ def needed_as_carriers(candidates: list[Candidate], facts: Facts) -> set[Candida
     dropped = [each for each in candidates if each.state == "dropped"]
     with_traces = {facts.turns[each.call] for each in dropped if each.trace_cost}
     needed = set()
-    for group in [turns[turn] for turn in with_traces] or [candidates] * bool(dropped):
+    for group in [turns[turn] for turn in with_traces] or ([candidates] if dropped else []):
         staying = [each for each in group if each.state != "dropped" and not each.is_untouchable]
         if all(each.state == "whole" and each.call.images for each in staying):
             needed.update(staying[:1])

@@ -11,7 +11,7 @@ from ctxjev_core._history.steps import Call, Edits, Picture, Rewrite, Step, Text
 from ctxjev_core._plan.compact import shorten
 from ctxjev_core._plan.compact.brief import Brief
 from ctxjev_core._plan.compact.candidate import Candidate
-from ctxjev_core._plan.compact.fold import OLD_TURN
+from ctxjev_core._plan.compact.folding import OLD_TURN
 from ctxjev_core._plan.compact.placing import Placing, needed_as_carriers
 from ctxjev_core._plan.compact.selection import Selection
 from ctxjev_core._plan.compact.shorten import Dropped, Shown
@@ -221,7 +221,7 @@ class Renderer:
         recallable = self._brief.options.recallable
         for call, shown in staying.items():
             before = shorten.as_it_is(self._candidates[call].facts)
-            if shown[:3] == before[:3]:
+            if (shown.note, shown.body, shown.arguments) == (before.note, before.body, None):
                 continue
             lines = [shown.note.render(recallable)] if shown.note.named else []
             made.edits[call] = Rewrite(

@@ -11,7 +11,7 @@ from ctxjev_core._plan.compact.brief import Brief
 from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._plan.compact.selection import Selection
 from ctxjev_core._understand import progress
-from ctxjev_core._understand.deeds import weight_of
+from ctxjev_core._understand.deeds import Weight, weight_of
 from ctxjev_core._understand.tools import tool_named
 
 _NARRATED = "the assistant's text refers to it"
@@ -92,7 +92,7 @@ class Rules:
             for candidate in self._selection.candidates
             if candidate.facts.activity.kind == "other"
             and candidate.deed
-            and weight_of(candidate.deed) == 3
+            and weight_of(candidate.deed) is Weight.SERVICE
         }
         newest = sorted(latest.values(), key=lambda c: c.facts.index)[-_SERVICES:]
         return [c.call for c in newest if self._selection.opening_cost(c) <= _ACTION_TOKENS]

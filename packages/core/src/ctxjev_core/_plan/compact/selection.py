@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ctxjev_core._plan.compact.candidate import Candidate, State
-from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.parts import Part, keep_lines
 from ctxjev_core._understand.units.region import Span
 
 
@@ -65,8 +65,7 @@ class Selection:
         kept = candidate.lines_of(part)
         before = tuple((start, bytes(kept[start:end])) for start, end in spans)
         self._record([_Change(candidate, candidate.state, cost, part, before)])
-        for start, end in spans:
-            kept[start:end] = b"\1" * (end - start)
+        keep_lines(kept, spans)
         candidate.spent += cost
 
     def whole_cost(self, candidate: Candidate) -> float:

@@ -6,10 +6,19 @@ from typing import Any, NamedTuple
 
 from ctxjev_core._history import lists
 from ctxjev_core._history.cuts import Cut, cut, cut_image
-from ctxjev_core._history.notes import CHANGED, ENDED, OUTPUT, Note, label, owner_of
+from ctxjev_core._history.notes import (
+    CHANGED,
+    ENDED,
+    OUTPUT,
+    PREFIX,
+    Note,
+    can_name,
+    label,
+    owner_of,
+)
 from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._understand.call_facts import CallFacts
-from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.parts import Part, keep_lines
 from ctxjev_core._understand.progress import closing_lines, telling_lines
 from ctxjev_core._understand.tools import NEW_KEYS, OLD_KEYS
 
@@ -97,7 +106,7 @@ def _absent_arguments(candidate: Candidate) -> list[str]:
 def _output_lines(candidate: Candidate, has_note: bool) -> bytearray | None:
     """The lines of the result that stay, or `None` if it stays as it is."""
     facts = candidate.facts
-    if candidate.is_small and not facts.stale and "[ctxjev" not in facts.output_text:
+    if candidate.is_small and not facts.stale and PREFIX not in facts.output_text:
         return None
     is_chosen = candidate.is_small or any(part.name == OUTPUT for part in candidate.kept)
     is_plain = not facts.hides_failure and facts.outcome not in ("failed", "running")
@@ -108,12 +117,12 @@ def _output_lines(candidate: Candidate, has_note: bool) -> bytearray | None:
     spans = list(part.spans()) if candidate.is_small else []
     needed = (*telling_lines(facts), *closing_lines(facts))
     spans += (span for line in needed for span in part.closure(line, line + 1))
-    for start, end in spans:
-        kept[start:end] = b"\1" * (end - start)
+    keep_lines(kept, spans)
     hides_nothing = not part.barred or (OUTPUT in facts.cuts and not facts.stale)
     saving = _saving(part, kept) + facts.tokens_of(OUTPUT) - part.tokens(0, len(kept))
+    least = _LEAST_SAVING if has_note else 2 * _LEAST_SAVING
     # A note needs an id to be known as ours, so a stale result with no other cut gets one.
-    if hides_nothing and saving < _LEAST_SAVING * (2 - has_note) and (has_note or not facts.stale):
+    if hides_nothing and saving < least and (has_note or not facts.stale):
         return None
     return kept
 
@@ -134,7 +143,7 @@ def _cuts(facts: CallFacts, names: list[str], owner: str) -> dict[str, Cut]:
 
 def dropped(facts: CallFacts) -> Dropped:
     """No note has to vouch for these cuts, so they have no owner and equal ones share a file."""
-    absent = [name for name in facts.long_arguments if facts.can_name(name)]
+    absent = [name for name in facts.long_arguments if can_name(name)]
     cuts = _cuts(facts, [OUTPUT] * bool(facts.output_text) + absent, "")
     earlier = facts.note or Note("")
     named = (*earlier.cuts, *((name, piece.id) for name, piece in cuts.items()))

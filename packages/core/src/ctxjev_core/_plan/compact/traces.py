@@ -1,4 +1,4 @@
-"""The lines that stand where steps went: which step carries each, and how they merge."""
+"""What went at one place: its list, and the line that tells of it, in which repeats merge."""
 
 from __future__ import annotations
 
@@ -11,9 +11,7 @@ from ctxjev_core._history.cuts import Cut, belongs_to, cut
 from ctxjev_core._history.notes import TEXT, Deed, Note, Trace
 from ctxjev_core._history.steps import Text
 from ctxjev_core._understand.call_facts import CHARS_PER_TOKEN
-from ctxjev_core._understand.deeds import weight_of
-
-_MOST_WEIGHT = 3
+from ctxjev_core._understand.deeds import Weight, weight_of
 
 
 @dataclass(eq=False)
@@ -86,7 +84,7 @@ def thin(places: list[Gone], tokens: float, tokens_for_services: float) -> None:
     ]
     left = {False: tokens, True: tokens_for_services}
     for weight, place, index in sorted(entries, key=lambda entry: entry[0])[::-1]:
-        deed, is_service = place.deeds[index], weight == _MOST_WEIGHT
+        deed, is_service = place.deeds[index], weight is Weight.SERVICE
         left[is_service] -= len(deed.render()) / CHARS_PER_TOKEN + 1
         if left[is_service] < 0:
             place.deeds[index] = deed._replace(subject="")

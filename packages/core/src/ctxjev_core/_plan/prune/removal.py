@@ -87,9 +87,8 @@ class Removal:
         tied = {step.round for step in self.decisions if step.constraint is Constraint.WITH_ROUND}
         for step in self.decisions:
             is_response = isinstance(step, Call) or step.role == "assistant"
-            groups[
-                step.round if is_response and step.round in tied and step.constraint else step
-            ].append(step)
+            is_tied = is_response and step.round in tied and step.constraint
+            groups[step.round if is_tied else step].append(step)
         for group in groups.values():
             if all(s not in self._protected and s.constraint < Constraint.STAYS for s in group):
                 yield group

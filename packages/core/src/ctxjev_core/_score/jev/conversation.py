@@ -50,7 +50,7 @@ def lines_of(request: ScoreRequest) -> dict[Step, Line]:
         if isinstance(step, Call):
             calls += 1
             name = clip(flatten(step.name), _NAME_CHARS) or "tool"
-            outcome = request.facts.calls[step].outcome or "done"
+            outcome = request.facts.calls[step].outcome
             lines[step] = Line(f"c{calls}", _input(step.arguments), name, outcome)
         elif text := flatten(spoken(step.text) if step.role == "user" else step.text):
             lines[step] = Line(step.role, text)

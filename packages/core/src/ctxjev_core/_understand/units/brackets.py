@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from ctxjev_core._history.notes import GAP
+from ctxjev_core._support.text import skip
 from ctxjev_core._understand.units.region import Span
 
 # A double quote that is never closed takes the rest, so that none is searched for twice.
@@ -38,7 +39,7 @@ class Brackets:
 
     def _close(self, start: int) -> int:
         text, opened, at = self.text, [start], start + 1
-        while opened and (at := _end_of(_TO_BRACKET, text, at)) < len(text):
+        while opened and (at := skip(_TO_BRACKET, text, at)) < len(text):
             if text[at] in "{[":
                 opened.append(at)
             elif text[at] in "}]":
@@ -50,10 +51,10 @@ class Brackets:
     def members(self, start: int) -> list[Span]:
         """The fields of an object or the items of an array, each with its comma."""
         text, end, members = self.text, self.ends[start] - 1, []
-        at = first = _end_of(_SPACE, text, start + 1)
-        while (at := _end_of(_TO_COMMA, text, at)) < end:
+        at = first = skip(_SPACE, text, start + 1)
+        while (at := skip(_TO_COMMA, text, at)) < end:
             if text[at] == ",":
-                following = _end_of(_SPACE, text, at + 1)
+                following = skip(_SPACE, text, at + 1)
                 # The space up to the next one comes too, or it would be a piece of its own.
                 line_end = self._given.find("\n", at, following)
                 members.append((first, following if line_end < 0 else line_end))
@@ -70,8 +71,3 @@ def within_strings(text: str) -> str:
     inner = _QUOTE.sub(" ", text.replace("\\\\", "\1\1").replace('\\"', "\0"))
     inner = inner.replace("\1\1\1\1", "____").replace("\1\1\0", "____")
     return inner.replace("\0", '"\0').replace("\\n", "  ")
-
-
-def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
-    found = pattern.match(text, at)
-    return found.end() if found else at

@@ -71,9 +71,9 @@ def _under_rules(lines: list[str], is_data: bool) -> Iterator[_Table]:
     """Markdown tables, and those that databases and shells draw."""
     rules = [i for i, line in enumerate(lines) if _DRAWN.fullmatch(line) and _COLUMNS.search(line)]
     drawn, heads = set(rules), list[tuple[int, int]]()
-    for rule in (
-        rule for rule in rules if rule and rule - 1 not in drawn and _has_rule(lines[rule])
-    ):
+    for rule in rules:
+        if not rule or rule - 1 in drawn or not _has_rule(lines[rule]):
+            continue
         is_boxed = lines[rule].lstrip()[0] in "+├┡╞└╰┌┏╭"
         # A box has one header, and after it a rule may follow any row.
         opens = not (is_boxed and heads) or (rule - 2 in drawn and rule - 3 in drawn)
