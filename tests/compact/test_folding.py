@@ -316,3 +316,24 @@ def test_a_pinned_copy_of_an_instruction_stays():
 
     assert folded(messages, 1000).messages.count(rule) == 1
     assert folded(messages, 1000, pin=f"msg:{len(first)}").messages.count(rule) == 2
+
+
+def test_a_short_prompt_does_not_fold_for_the_size_of_its_trace():
+    deeds = [Tool("deploy", {"part": f"region-{n}-of-the-fleet"}, "Done.") for n in range(60)]
+    asked = [FIRST, Reply("Shall do."), "And ship it.", Reply(*deeds), Reply("Shipped.")]
+    messages = anthropic([*asked, *list(conversation())[2:]])
+
+    for target in (30_000, 24_000, 20_000):
+        messages = folded([*messages, *anthropic(conversation())[4:]], target).messages
+
+    assert "And ship it." in json.dumps(messages)
+
+
+def test_what_is_opaque_takes_no_room_from_the_passages():
+    def passages(*attached):
+        first, *rest = anthropic(conversation())
+        opening = {"role": "user", "content": [{"type": "text", "text": FIRST}, *attached]}
+        result = compact_messages([opening, *rest], fold=True, count_tokens=quick_count)
+        return sum(each.tokens_after for each in result.decisions if each.role == "tool")
+
+    assert passages({"type": "attachment", "shown": lines("notes", 1500)}) > passages() * 0.9

@@ -33,7 +33,8 @@ class Ending(NamedTuple):
 
 def run(host: str, arguments: Sequence[str], settings: Settings) -> Ending:
     if host not in HOSTS:
-        raise OptionError(f"the host must be one of {', '.join(HOSTS)}; for others, use `serve`")
+        other = "Claude Code has a plugin" if host == "claude" else "for others, use `serve`"
+        raise OptionError(f"the host must be one of {', '.join(HOSTS)}; {other}")
     if not (program := shutil.which(host)):
         raise OptionError(f"{host} is not on the PATH")
     token = secrets.token_hex(16)  # the machine's other users can reach loopback too

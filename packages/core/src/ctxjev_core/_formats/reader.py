@@ -151,7 +151,9 @@ class Reader:
     def opaque(
         self, value: Any, label: str, key: str | None = None, block: int | None = None
     ) -> None:
-        self.uncuttable[label] += self.count(value, "text" if block is not None else key or "text")
+        tokens = self.count(value, "text" if block is not None else key or "text")
+        self.uncuttable[label] += tokens
+        self.history.opaque_tokens += tokens
         self.beside_opaque.add(self.index)
         if self.side == "model":
             self._aside("opaque", key, block)

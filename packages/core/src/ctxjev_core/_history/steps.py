@@ -163,6 +163,8 @@ class History:
     """Whether writing removes the thinking that follows the first edit."""
     preamble_tokens: int = 0
     """The system prompt and tool definitions of a request body."""
+    opaque_tokens: int = 0
+    """The parts of messages that are not understood, and so never go."""
     steps: list[Step] = field(default_factory=list)
     rounds: int = 0
     """The number of model responses. Steps count them from 1."""

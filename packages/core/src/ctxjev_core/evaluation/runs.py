@@ -21,10 +21,10 @@ _LOG_SUFFIXES = (*LOG_SUFFIXES, ".json", ".traj")
 Block = dict[str, Any]
 
 
-def logs_under(paths: Iterable[Path]) -> list[Path]:
+def logs_under(paths: Iterable[Path] | Iterable[str]) -> list[Path]:
     """The logs of each folder come together."""
     found: list[Path] = []
-    for path in paths:
+    for path in map(Path, paths):
         if not path.exists():
             raise StorageError(f"cannot read {path}: No such file or directory")
         inside = (file for file in sorted(path.rglob("*")) if file.name.endswith(_LOG_SUFFIXES))

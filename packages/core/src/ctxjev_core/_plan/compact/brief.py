@@ -139,10 +139,11 @@ def _pinned_calls(history: History, held: set[Step], options: Options) -> dict[C
 def _overhead(
     history: History, facts: Facts, pinned: dict[Call, str], held: set[Step], keep_rounds: int
 ) -> int:
-    """What not even folding can cut: the system's text, pinned calls, the latest words."""
+    """What not even folding can cut: system text, opaque parts, pinned calls, latest words."""
     texts = (step for step in history.steps if isinstance(step, Text))
     return (
         history.preamble_tokens
+        + history.opaque_tokens
         + sum(call.tokens for call, reason in pinned.items() if reason != SPOKEN)
         + sum(
             text.tokens
@@ -158,13 +159,17 @@ def _overhead(
 def target_for_share(
     history: History, older: list[Call], keep: float, overhead: int | None = None
 ) -> int:
-    """The size with that share of the older calls; or, given the `overhead`, of all but that."""
+    """The size with that share of the older calls; and, given the `overhead`, of the words."""
     if keep == 1 or not (older or overhead is not None):
         return history.tokens
     # Thinking that has to go anyway is not room for more tool traffic.
     size = history.tokens - voided_thinking(history, older)
-    shrinking = sum(call.tokens for call in older) if overhead is None else size - overhead
-    return size - shrinking + int(shrinking * keep)
+    traffic = sum(call.tokens for call in older)
+    if overhead is None:
+        return size - traffic + int(traffic * keep)
+    # Folding is there to make room for passages, so the words that stay come on top of theirs.
+    words = max(size - overhead - traffic, 0)
+    return overhead + int(traffic * keep + min(words, max(words, traffic / 2) * keep))
 
 
 def voided_thinking(history: History, older: list[Call]) -> int:

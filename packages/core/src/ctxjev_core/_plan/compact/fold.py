@@ -23,7 +23,7 @@ from ctxjev_core._understand.tools import tool_named
 
 # Shares of the room. Words fold until they fit the first; the others are what is spared then.
 _WORDS_SHARE = 0.27
-_PROMPTS_SHARE = 0.22
+_PROMPTS_SHARE = 0.2
 _RULES_SHARE = 0.12
 _RECENT_SHARE = 0.3
 _SKILLS_SHARE = 0.5
@@ -32,6 +32,7 @@ _RECENT_TURNS = 3
 _RECENT_ROUNDS = 6
 _PASTE_TOKENS = 400
 _SHORT_PROMPT_TOKENS = 400
+_BRIEF_CHARS = 300
 _SHORT_NARRATION_TOKENS = 60
 _EMPTY_CALL_TOKENS = 40
 _MESSAGE_TOKENS = 3
@@ -232,11 +233,13 @@ class _Folder:
         }
         old = [t for t in self._free if t in facts.prompts and facts.turns[t] not in answered]
         old = [text for text in old if facts.turns[text] < self._recent_turn]
-        short = [text for text in old if text.tokens <= _SHORT_PROMPT_TOKENS]
+        short = [text for text in old if _own_tokens(text) <= _SHORT_PROMPT_TOKENS]
         rules = [text for text in old if RULE.search(facts.prompts[text])]
         # A short rule is a standing one, while a long text that says "don't" is mostly a task.
         spared = self._spared(sorted(rules, key=lambda text: -text.tokens), _RULES_SHARE)
-        spared |= self._spared((text for text in short if text not in spared), _PROMPTS_SHARE)
+        others = (text for text in short if text not in spared)
+        brief_last = sorted(others, key=lambda text: len(facts.prompts[text]) <= _BRIEF_CHARS)
+        spared |= self._spared(brief_last, _PROMPTS_SHARE)
         self._remove((text for text in old if text not in spared), OLD_WORDS)
 
     def latest_instruction(self, spare: float) -> None:
@@ -248,3 +251,8 @@ class _Folder:
 
 def _size(text: Text) -> int:
     return text.tokens + _MESSAGE_TOKENS
+
+
+def _own_tokens(text: Text) -> float:
+    """Without its trace, which would only move to another prompt if this one went."""
+    return text.tokens * len(split_text(text.text).words) / len(text.text)
