@@ -323,7 +323,7 @@ def test_a_short_prompt_does_not_fold_for_the_size_of_its_trace():
     asked = [FIRST, Reply("Shall do."), "And ship it.", Reply(*deeds), Reply("Shipped.")]
     messages = anthropic([*asked, *list(conversation())[2:]])
 
-    for target in (30_000, 24_000, 20_000):
+    for target in (9000, 8000, 7000):
         messages = folded([*messages, *anthropic(conversation())[4:]], target).messages
 
     assert "And ship it." in json.dumps(messages)
@@ -331,7 +331,7 @@ def test_a_short_prompt_does_not_fold_for_the_size_of_its_trace():
 
 def test_what_is_opaque_takes_no_room_from_the_passages():
     def passages(*attached):
-        first, *rest = anthropic(conversation())
+        rest = anthropic(conversation())[1:]
         opening = {"role": "user", "content": [{"type": "text", "text": FIRST}, *attached]}
         result = compact_messages([opening, *rest], fold=True, count_tokens=quick_count)
         return sum(each.tokens_after for each in result.decisions if each.role == "tool")
