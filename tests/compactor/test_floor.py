@@ -132,7 +132,7 @@ def test_a_prompt_that_folds_still_leads_to_what_its_summary_replaced(tmp_path):
         anthropic(talk())
     )
     [transcript] = cut_ids_in(summarised[0]["content"].partition("[ctxjev: summary")[2])
-    later = (turn for n in range(30) for turn in (f"Now {n}: {lines('task', 9)}", Reply("Done.")))
+    later = (turn for n in range(90) for turn in (f"Now {n}: {lines('task', 3)}", Reply("Done.")))
     history = [
         *anthropic(["Hello.", Reply("Hi.")]),
         *summarised,
