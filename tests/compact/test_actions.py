@@ -142,6 +142,16 @@ def test_a_command_that_only_reads_leaves_nothing(command):
         ("fetch", {"url": "W17", "options": {"method": "DELETE"}}),
         ("ticket_manager", {"action": "close", "id": "W17"}),
         ("task_list", {"action": "delete", "id": "W17"}),
+        ("query_db", {"q": "DELETE FROM W17"}),
+        ("redis_query", {"query": "DEL W17"}),
+        ("graph_query", {"cypher": "MATCH (n:W17) DETACH DELETE n"}),
+        ("mongo_query", {"query": "db.W17.deleteMany({})"}),
+        ("failover_read_replica", {"id": "W17"}),
+        ("warm_search_index", {"index": "W17"}),
+        ("list_item_for_sale", {"sku": "W17"}),
+        ("fetch", {"url": "W17", "http_method": "POST"}),
+        ("pay", {**dict(zip("abcdefgh", "stuvwxyz", strict=True)), "invoice": "W17"}),
+        ("Bash", {"command": f"kubectl --context {'eu-' * 20} --namespace pay delete pod W17"}),
         ("install_skill", {"name": "W17"}),
         ("Bash", {"command": "cat > W17.js <<EOF\nawait tools.get_order({})\nEOF"}),
     ],
@@ -163,6 +173,10 @@ def test_an_action_in_any_vocabulary_leaves_its_tool_and_subject(name, arguments
         ("mcp__github__list_issues", {"repo": "a"}),
         ("github_list_issues", {"repo": "a"}),
         ("pods_list", {}),
+        ("drive_read_file", {"id": "a"}),
+        ("slack_search_messages", {"text": "a"}),
+        ("list_orders_for_user", {"id": "a"}),
+        ("redis_query", {"query": "HGETALL user:1"}),
         ("web_search", {"query": "how to update a table and delete from it"}),
         ("search_docs", {"query": "drop table syntax"}),
         ("browser_snapshot", {}),
@@ -228,3 +242,22 @@ def test_a_script_that_only_reads_leaves_nothing():
     all.forEach((each) => text(`${each.output}`));"""
 
     assert left_of(script(code)) == ""
+
+
+@pytest.mark.parametrize(
+    ("tool", "told"),
+    [
+        (Tool("transfer", {"to": "acme", "dry_run": True}, OUTPUT), "acme, dry_run=true"),
+        (Tool("set_flag", {"flag": "cart", "enabled": False}, OUTPUT), "cart, enabled=false"),
+        (Tool("tag", {"tags": list("abcdefghij")}, OUTPUT), "a, b, c, d, e, f, g, …"),
+        (bash(f"deploy {'a ' * 30}--dry-run {'b ' * 30}", OUTPUT), " --dry-run (ok"),
+        (bash(f"rm /srv/{'deep/' * 20}cache/a.lock", OUTPUT), "rm …/cache/a.lock"),
+    ],
+    ids=["rehearsal", "switch", "many", "rehearsed command", "long path"],
+)
+def test_a_trace_keeps_what_gives_an_action_its_meaning(tool, told):
+    messages = anthropic(["Do it.", Reply(tool), Reply(tool), *filler(4, size=9), Reply("Done.")])
+
+    result = compact_messages(messages, keep=0, count_tokens=quick_count)
+
+    assert told in "".join(call.output for call in calls_in(result.messages).values())

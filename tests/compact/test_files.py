@@ -11,6 +11,7 @@ from tests.histories import Reply, Tool, anthropic, bash, calls_in, edit, lines,
 OLD, NEW = "RETRY_LIMIT = 30", "RETRY_LIMIT = 90"
 SOURCE = f"{lines('head', 6)}\n{OLD}\n{lines('tail', 60)}"
 PATCH = f"*** Begin Patch\n*** Update File: src/pay.py\n@@\n-{OLD}\n+{NEW}\n*** End Patch"
+UNIFIED = f"--- a/src/pay.py\n+++ b/src/pay.py\n@@ -7 +7 @@\n-{OLD}\n+{NEW}\n"
 VIEW = read("/app/src/pay.py", SOURCE)
 # A long result that nothing needs, so that the view could stay whole.
 PADDING = read("/app/other.py", lines("other", 400))
@@ -36,6 +37,14 @@ def views(view, *later, scorer="reuse", keeps=(0.3, 0.7)):
             "edit_file", {"path": "src/pay.py", "edits": [{"oldText": OLD, "newText": NEW}]}, "Ok"
         ),
         Tool("apply_patch", PATCH, "Done!"),
+        Tool("apply_patch", {"patchText": PATCH}, "Done!"),
+        Tool("apply_patch", {"patch": UNIFIED}, "Done!"),
+        Tool("apply_diff_patch", {"diff": UNIFIED}, "Done!"),
+        Tool("update_file", {"path": "src/pay.py", "content": SOURCE.replace(OLD, NEW)}, "Ok"),
+        Tool("modify_file", {"filepath": "src/pay.py", "old_code": OLD, "new_code": NEW}, "Ok"),
+        Tool("search_and_replace", {"path": "src/pay.py", "search": OLD, "replace": NEW}, "Ok"),
+        Tool("replace_file_content", {"TargetFile": "src/pay.py", "Chunks": [{"A": OLD}]}, "Ok"),
+        read("/app/src/pay.py", SOURCE.replace(OLD, NEW)),
         bash(f"cd /app && apply_patch <<'EOF'\n{PATCH}\nEOF", "Done!"),
         script(f"await tools.apply_patch({json.dumps(PATCH)})"),
         script('await tools.exec_command({cmd: "sed -i s/30/90/ pay.py", workdir: "/app/src"})'),
@@ -86,6 +95,9 @@ def test_after_a_command_that_may_have_rewritten_files_a_view_says_so(command, s
         edit("/app/tests/pay.py", OLD, NEW),
         edit("/app/src/pay.py", OLD, NEW, failed=True),
         write("/app/src/repay.py", NEW),
+        read("/app/src/pay.py", "The file has not changed since it was last read."),
+        read("/app/src/pay.py", SOURCE),
+        Tool("python", {"code": "print(open('src/pay.py').read())"}, ""),
         bash("cd /elsewhere && sed -i s/30/90/ src/pay.py", ""),
         bash("cat src/pay.py > /tmp/copy.py", ""),
         bash("cp src/pay.py /tmp/pay.py", ""),
@@ -130,3 +142,29 @@ def test_an_excerpt_from_an_earlier_pass_loses_the_lines_that_are_replaced_after
     assert OLD in calls_in(first)["call_0"].output
     assert "file changed later" in calls_in(second)["call_0"].output
     assert OLD not in calls_in(second)["call_0"].output
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        Tool("delete_file", {"path": "src/pay.py"}, "Ok"),
+        Tool("move_file", {"source": "/app/src/pay.py", "destination": "/app/b.py"}, "Ok"),
+        Tool("python", {"code": "Path('src/pay.py').write_text(text)"}, ""),
+    ],
+    ids=lambda action: action.name,
+)
+def test_after_an_unknown_action_on_a_file_its_view_says_that_it_may_be_out_of_date(action):
+    assert all("may be out of date" in output for output in views(VIEW, action))
+
+
+@pytest.mark.parametrize("command", ["echo FROM a > Dockerfile", "sed -i s/a/b/ Dockerfile"])
+def test_a_file_with_no_extension_is_followed_too(command):
+    outputs = views(read("/app/Dockerfile", SOURCE), bash(command, ""))
+
+    assert all("file changed later" in output for output in outputs)
+
+
+def test_text_that_is_appended_replaces_nothing():
+    appended = Tool("write_file", {"path": "src/pay.py", "content": "x = 1", "mode": "append"}, "")
+
+    assert OLD in views(VIEW, appended, keeps=[0.7])[0]

@@ -53,7 +53,7 @@ def after(*tools, render=anthropic, narrated=True, **options):
         ),
         (bash("./deploy", f"Stdout: {LOG}\nExit Code: 1\nSignal: (none)"), "failed"),
         (Tool("refund", {"order": 1}, json.dumps({"status": "error", "log": LOG})), "failed"),
-        (Tool("refund", {"order": 1}, json.dumps({"state": "declined", "log": LOG})), "returned"),
+        (Tool("refund", {"order": 1}, json.dumps({"state": "on hold", "log": LOG})), "returned"),
     ],
 )
 def test_a_note_gives_the_true_outcome(tool, outcome):

@@ -127,3 +127,34 @@ def test_an_excerpt_of_a_commit_names_it():
     commit = bash("git commit -am Mend", f"{LOG}\n[main 133a5cb] Mend\n{LOG}")
 
     assert all("[main 133a5cb] Mend" in excerpt for excerpt in excerpts(commit))
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "web1 : ok=2 changed=0 unreachable=1 failed=1",
+        'psql:m.sql:3: ERROR:  relation "x" does not exist',
+        "ERROR 1062 (23000) at line 4: Duplicate entry",
+        "E: Unable to locate package foo",
+    ],
+)
+def test_trouble_in_a_command_s_last_lines_stays(failure):
+    for output in outputs(bash("./apply 2>&1 | tail -50", f"{LOG}\n{failure}\nBye")):
+        assert failure in output
+        assert not output.startswith("[ctxjev: ok")
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "outcome"),
+    [
+        ("charge", {"success": True, "result": {"status": "declined"}}, "failed"),
+        ("charge", {"ok": True, "data": {"error": "no funds"}}, "failed"),
+        ("charge", {"ok": True, "data": {"status": "paid", "error": None}}, "ok"),
+        ("reject_order", {"status": "rejected"}, "returned"),
+        ("get_payment", {"status": "declined"}, "returned"),
+    ],
+)
+def test_a_refusal_is_a_failure_unless_it_was_asked_for_or_only_read(name, reply, outcome):
+    tool = Tool(name, {"id": "W17"}, json.dumps({**reply, "log": LOG}))
+
+    assert outputs(tool)[-1].startswith(f"[ctxjev: {outcome};")

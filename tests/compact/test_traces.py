@@ -155,12 +155,15 @@ def test_a_commit_is_told_by_its_message():
         ("exec_command", "Process running with session ID 4711\nOutput:\nLOG"),
         ("exec", "Script running with cell ID 4711\nLOG"),
         ("export", '{"job_id": "4711", "status": "queued", "log": "LOG"}'),
+        ("start_export", '{"log": "LOG", "exportId": "ex-4711", "status": "IN_PROGRESS"}'),
+        ("run_in_terminal", "Command is running in terminal with ID=ab-4711\nLOG"),
         ("export", '{"log": "LOG", "id": 4711, "state": "RUNNING"}'),
         ("export", '{\n  "status": "pending",\n  "log": "LOG",\n  "jobId": "4711"\n}'),
     ],
 )
 def test_the_handle_of_a_running_job_stays(name, output):
-    arguments = {"table": "orders"} if name == "export" else {"cmd": "./serve"}
+    arguments = {"table": "orders"} if "export" in name else {"cmd": "./serve"}
+    arguments |= {"isBackground": True} if name == "run_in_terminal" else {}
     tool = Tool(name, arguments, output.replace("LOG", "a line of its log. " * 99))
     later = Tool(tool.name, tool.arguments, "Error: busy")
     messages = anthropic(session(Reply(tool), Reply(later)))
@@ -256,3 +259,17 @@ def test_pin_takes_globs(glob):
     left = left_of(*refunds, pin=[glob])
 
     assert [left[f"call_{n}"].output for n in range(2)] == [tool.output for tool in refunds]
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "step"),
+    [
+        ("update_tasks", "tasks", {"title": "Ship it", "status": "pending"}),
+        ("todo_manager", "items", {"text": "Ship it", "done": False}),
+        ("create_plan", "steps", "Ship it"),
+    ],
+)
+def test_the_latest_list_of_steps_stays_whatever_its_tool_is_called(name, key, step):
+    arguments = {key: [step] * 40}
+
+    assert left_of(Tool(name, arguments, "Saved."))["call_0"][1] == arguments

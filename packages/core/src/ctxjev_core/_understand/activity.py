@@ -9,11 +9,25 @@ from ctxjev_core._support.text import to_json
 from ctxjev_core._understand import code_mode
 from ctxjev_core._understand.services import service_acts
 from ctxjev_core._understand.shell import Command
-from ctxjev_core._understand.tools import COMMAND_KEYS, PATH_KEYS, Kind, first_string, tool_named
+from ctxjev_core._understand.tools import (
+    COMMAND_KEYS,
+    DIFF_KEY,
+    OLD_KEYS,
+    PATH_KEYS,
+    Kind,
+    Tool,
+    first_string,
+    tool_named,
+)
 
 PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+?)\r?$", re.MULTILINE)
 
 _SUBJECT_KEYS = ("command", "cmd", *PATH_KEYS, "url", "query", "description", "prompt", "subject")
+_DIFF_HEADER = re.compile(
+    r"^--- (?:a/)?([^\t\r\n]+).*\n\+\+\+ (?:/dev/null|(?:b/)?([^\t\r\n]+)).*", re.MULTILINE
+)
+_STEPS_KEYS = ("steps", "plan")
+_PROGRESS_KEYS = ("status", "state", "done", "completed")
 _SCRIPT_KEYS = ("input", "script")
 _JOB_KEYS = ("session_id", "bash_id", "task_id", "shell_id", "cell_id", "job_id", "agent_id")
 # Of the calls in one script, the first of these kinds gives the script its own.
@@ -40,7 +54,7 @@ class Activity(NamedTuple):
 
 def activity_of(name: str, arguments: dict[str, Any]) -> Activity:
     tool = tool_named(name)
-    if tool.kind == "plan" or isinstance(arguments.get("todos"), list):
+    if tool.kind == "plan" or _holds_plan(tool, arguments):
         # Some of these tools show the list when they are given none.
         is_shown = not arguments or arguments.get("command") in ("view", "get", "list")
         return Activity("other", False) if is_shown else Activity("plan", True, sets_plan=True)
@@ -53,6 +67,9 @@ def activity_of(name: str, arguments: dict[str, Any]) -> Activity:
     if "*** Begin Patch" in text:
         patched = tuple(PATCHED_FILE.findall(text))
         return Activity("edit", True, None, text, patched, patched, folder)
+    if tool.kind == "edit" and not path and (patch := _as_patch(arguments, text)):
+        patched = tuple(PATCHED_FILE.findall(patch))
+        return Activity("edit", True, None, patch, patched, patched, folder)
     if text and not path and not tool.only_reads:
         shell = _shell_activity(Command(text), folder)
         # Another tool's text may only look like a command, so it is not known to read.
@@ -60,7 +77,9 @@ def activity_of(name: str, arguments: dict[str, Any]) -> Activity:
     if text.isidentifier():  # an editor tool with several verbs takes the verb as its command
         tool = tool_named(text)
     if path and tool.kind in ("edit", "write"):
-        return Activity(tool.kind, True, paths=(path,), changed=(path,))
+        appends = arguments.get("mode") == "append" or arguments.get("append") is True
+        is_partial = appends or not arguments.keys().isdisjoint(OLD_KEYS)
+        return Activity("edit" if is_partial else tool.kind, True, paths=(path,), changed=(path,))
     if tool.kind in ("read", "search") and (path or "pattern" in arguments):
         acts = not (tool.only_reads or name in ("open", "open_file"))
         return Activity(tool.kind, acts, paths=(path,) if path else ())
@@ -68,6 +87,28 @@ def activity_of(name: str, arguments: dict[str, Any]) -> Activity:
     jobs = tuple(str(arguments[key]) for key in _JOB_KEYS if key in arguments)
     only_polls = name == "write_stdin" and not arguments.get("chars")
     return Activity("other", not only_polls and service_acts(tool, arguments), jobs=jobs)
+
+
+def _holds_plan(tool: Tool, arguments: dict[str, Any]) -> bool:
+    """Whatever its name, it is given `todos`; or it names a plan, and is given steps."""
+    if not tool.names_plan or tool.only_reads or tool.kind == "task":
+        return isinstance(arguments.get("todos"), list)
+    return any(
+        key == "todos" or (steps and (key in _STEPS_KEYS or _has_progress(steps[0])))
+        for key, steps in arguments.items()
+        if isinstance(steps, list)
+    )
+
+
+def _has_progress(step: Any) -> bool:
+    return isinstance(step, dict) and not step.keys().isdisjoint(_PROGRESS_KEYS)
+
+
+def _as_patch(arguments: dict[str, Any], text: str) -> str:
+    """A unified diff with each file's header as `apply_patch` has it, or else nothing."""
+    diff = text or first_string(arguments, (DIFF_KEY,)) or ""
+    patch, files = _DIFF_HEADER.subn(lambda f: f"*** Update File: {f[2] or f[1]}", diff)
+    return patch if files else ""
 
 
 def _inner_calls(arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

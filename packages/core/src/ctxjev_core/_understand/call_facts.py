@@ -80,7 +80,8 @@ class CallFacts:
     @cached_property
     def hides_failure(self) -> bool:
         """Whether a line reports a failure though the call ended well, so that it has to stay."""
-        return self.outcome in ("ok", "returned") and failure_in(self.output_text) is not None
+        ended_well = self.outcome in ("ok", "returned")
+        return ended_well and failure_in(self.output_text, self.activity) is not None
 
     @property
     def told_outcome(self) -> str:

@@ -11,7 +11,13 @@ from itertools import islice
 from ctxjev_core._history.notes import CHANGED, ENDED, MAY_HAVE_CHANGED, OLD_PAGE, OUTPUT
 from ctxjev_core._understand.call_facts import CallFacts
 from ctxjev_core._understand.changes import Change
-from ctxjev_core._understand.outdated import MAX_LATER_CHANGES, lines_mentioned, replaced_lines
+from ctxjev_core._understand.outdated import (
+    MAX_LATER_CHANGES,
+    files_given,
+    lines_missing,
+    probably_replaced,
+    replaced_lines,
+)
 from ctxjev_core._understand.parts import Part
 from ctxjev_core._understand.units.pages import CONTROL, is_snapshot
 
@@ -41,7 +47,8 @@ class Ledger:
                     self._by_name[file_name(path)].add(path)
         self._writers: dict[str, list[int]] = defaultdict(list)
         self._suspects: dict[str, list[int]] = defaultdict(list)
-        """The commands that name a file and may have rewritten it."""
+        """The calls that name a file and may have rewritten it."""
+        self._last_reads: dict[str, int] = {}
         self._last_replacer: dict[str, int] = {}
         self._last_rewriter = -1
         self.current_page: CallFacts | None = None
@@ -63,6 +70,11 @@ class Ledger:
                 self._suspects[self.file(facts, path)].append(facts.index)
         elif activity.kind == "other" and is_snapshot(facts.output_text):
             self.current_page = facts
+        elif activity.kind == "other" and activity.acts:
+            for path in files_given(facts.call.arguments) if facts.took_effect else ():
+                self._suspects[self.file(facts, path)].append(facts.index)
+        elif activity.kind == "read" and len(activity.paths) == 1 and not facts.cuts:
+            self._last_reads[_request_of(facts)] = facts.index
 
     def _joined(self, facts: CallFacts, path: str) -> str:
         path = path.replace("\\", "/")
@@ -122,7 +134,24 @@ class Ledger:
             return CHANGED if any(replaced_lines(text, later, exact=True) for text in texts) else ""
         if written:
             return CHANGED
-        return MAY_HAVE_CHANGED if kind in _VIEWS and self._last_rewriter > facts.index else ""
+        if self._reread(facts) and self._gone_on_rereading(facts, facts.part()):
+            return CHANGED
+        is_suspect = any(self._later(self._suspects, file, facts) for file in files)
+        is_doubtful = is_suspect or self._last_rewriter > facts.index
+        return MAY_HAVE_CHANGED if kind in _VIEWS and is_doubtful else ""
+
+    def _reread(self, facts: CallFacts) -> CallFacts | None:
+        """The last read that asked for the same, if it is later and was given another text."""
+        if facts.activity.kind != "read":
+            return None
+        last = self._calls[self._last_reads.get(_request_of(facts), facts.index)]
+        is_other = last.index > facts.index and last.output_text != facts.output_text
+        return last if is_other and last.outcome != "failed" else None
+
+    def _gone_on_rereading(self, facts: CallFacts, part: Part) -> set[int]:
+        """What something else changed between two reads, such as the user in an editor."""
+        last = self._reread(facts)
+        return lines_missing(part, last.part()) if last else set()
 
     def _is_old_page(self, facts: CallFacts) -> bool:
         page = self.current_page
@@ -142,8 +171,16 @@ class Ledger:
                     outdated = set(range(len(part.lines)))
                 elif changes := self._changes_after(facts, file):
                     outdated |= replaced_lines(part, changes, exact=exact)
+                elif exact:
+                    outdated |= self._gone_on_rereading(facts, part)
                 writers = self._later(self._writers, file, facts)
                 for other in (*writers, *self._later(self._suspects, file, facts)):
-                    if (command := other.activity.command) and not other.changes:
-                        outdated |= lines_mentioned(part, command.rewriting_text, file)
+                    outdated |= probably_replaced(part, other, file)
         part.barred.update(i for i in outdated if not part.lines[i].startswith("*** "))
+
+
+def _request_of(facts: CallFacts) -> str:
+    activity = facts.activity
+    return activity.folder + (
+        activity.command.text if activity.command else str(facts.call.arguments)
+    )

@@ -6,11 +6,15 @@ import re
 
 from ctxjev_core._history.steps import Call
 from ctxjev_core._understand.activity import Activity
+from ctxjev_core._understand.tools import tool_named
 
 _HANDLE = re.compile(
     r"(?:Process running with session ID|running in background with ID:|running with cell ID"
     r"|running in the background\W{1,3}PID:?"
     r"|Async agent launched successfully\.\s+agentId:|SESSION_ID=|\"session_id\":) ?(\w+)"
+)
+_ANY_HANDLE = re.compile(
+    r"(?i)\b(?:running|started|background)\b.{0,60}?(?:\b|_)p?id\W{1,3}(\w[\w-]*)"
 )
 # An order can be pending too, so a plain id needs a plainer word.
 _JOBS = tuple(
@@ -18,6 +22,10 @@ _JOBS = tuple(
     for key, states in (
         ("(?:job|task|run|operation)_?[iI]d", "running|queued|pending|in_progress|started"),
         ("id", "running|queued"),
+        (
+            r"(?:\w*(?:_id|Id)|id)",
+            "running|queued|pending|in.progress|started|processing|submitted",
+        ),
     )
 )
 # As tools frame it around a command's output, and not as a log within it mentions one.
@@ -39,8 +47,10 @@ _NESTED = re.compile(r"\{[^{}\[\]]*\}|\[[^{}\[\]]*\]")
 _SAYS_FAILED = re.compile(
     r"""["'](?:error["']: ?(?:["'](?!["'])|\(|[tT]rue)|(?:ok|success)["']: ?[fF]alse"""
     r"""|errors["']: ?\(|status(?:_code|Code)?["']: ?[45][0-9][0-9]\b"""
-    r"""|isError["']: ?true|status["']: ?["'](?i:error|fail|declined|rejected|denied))"""
+    r"""|isError["']: ?true|status["']: ?["'](?i:error|fail))"""
 )
+_SAYS_REFUSED = re.compile(r"""["'](?:status|state)["']: ?["'](?i:(declin|reject|den)i?ed)""")
+_WRAPPER = re.compile(r"""["'](?:result|data|response|body|payload)["']: ?(?=\{)""")
 _SAYS_OK = re.compile(
     r"""["'](?:(?:ok|success)["']: ?[tT]rue|status["']: ?["'](?i:ok|succe\w+)["'])"""
 )
@@ -62,10 +72,16 @@ _FAILURE_LINE = re.compile(
     r"|X | {0,4}[✗✕] |npm (?:ERR|error)|curl: \(|\w{1,12}: (?:cannot |\*\*\* )| ! \[|CONFLICT \("
     r"|Segmentation fault|(?:< )?HTTP/[0-9.]+ 5[0-9][0-9])"
 )
+_CLOSING_TROUBLE = re.compile(
+    r"\b(?:ERROR|FATAL|FAIL(?:ED|URE)|ROLLBACK|Killed|[Ee]rror:|[Ff]ailed(?: to|: (?!0))"
+    r"|(?:failed|unreachable|errors)=[1-9]|[1-9][0-9]{0,6} (?:failed|errors?)|[Uu]nable to"
+    r"|[Cc]ould not|[Dd]enied|refused|timed out|No such file|No space left|Unauthorized|Forbidden)"
+)
 _FAILURE_PHRASES = (": command not found", "completed with exit code 1", "Permission denied")
 _HIDES_EXIT_CODE = re.compile(r"[|;\n]")
 _FLAG_CHARS = 100
 _FRAME_CHARS = 400
+_CLOSING_CHARS = 600
 _TAIL_CHARS = 4000
 _REPLY_CHARS = 20_000
 
@@ -86,6 +102,8 @@ def outcome_of(call: Call, activity: Activity) -> str:
         return "failed"
     fields = "" if shows_text else _top_level(output)
     if _SAYS_FAILED.search(fields) or (activity.kind == "other" and _wraps_an_error(output)):
+        return "failed"
+    if fields and activity.acts and _was_refused(call, fields):
         return "failed"
     # An API's refusal often comes without the error flag, in words that only the model can read.
     is_vouched = code == "0" or (reported_ok and activity.kind != "other")
@@ -114,13 +132,22 @@ def handle_in(call: Call, activity: Activity) -> str:
     found = _HANDLE.search(output, 0, _FRAME_CHARS)
     if not found and output.startswith("Script "):
         found = _HANDLE.search(output, max(len(output) - 40, 0))
+    if not found and _asks_for_background(call):
+        found = _ANY_HANDLE.search(output, 0, _FRAME_CHARS)
+        if found:
+            return found[1]
     if not found:
         fields = _top_level(output) if '"stat' in output[:_REPLY_CHARS] else ""
-        jobs = _JOBS if activity.acts else _JOBS[:1]
+        jobs = _JOBS[: 2 + tool_named(call.name).starts_job] if activity.acts else _JOBS[:1]
         named = (job.search(fields) for job, state in jobs if state.search(fields))
         return next((job[1] for job in named if job), "")
     is_framed = not found[0].startswith(('"', "S")) or output.startswith("Script ")
     return found[1] if is_framed and found[1] != "undefined" else ""
+
+
+def _asks_for_background(call: Call) -> bool:
+    switched_on = (str(key) for key, value in call.arguments.items() if value is True)
+    return any("background" in key.lower() for key in switched_on)
 
 
 def frame_of(output: str) -> int:
@@ -131,10 +158,18 @@ def frame_of(output: str) -> int:
     return found.end() + (output[0] == "S" and output.startswith("\n", found.end()))
 
 
-def failure_in(output: str) -> int | None:
-    """Where the first line is that plainly reports a failure, if there is one."""
+def failure_in(output: str, activity: Activity) -> int | None:
+    """Where the first line is that plainly reports a failure, if there is one.
+
+    Many programs exit with 0 whatever happened, as a pipe does, so a command's last lines count
+    on less evidence.
+    """
     if found := _FAILURE_LINE.search(f"\n{output}"):
         return found.start()
+    if activity.acts and activity.kind == "shell":
+        closing = max(len(output) - _CLOSING_CHARS, 0)
+        if found := _CLOSING_TROUBLE.search(output, closing):
+            return found.start()
     return next((at for at in map(output.find, _FAILURE_PHRASES) if at >= 0), None)
 
 
@@ -159,6 +194,16 @@ def _top_level(output: str) -> str:
     for _ in range(8):
         fields, count = _NESTED.subn("()", fields) if count else (fields, 0)
     return re.split(r"[\[}]", fields, maxsplit=1)[0]
+
+
+def _was_refused(call: Call, fields: str) -> bool:
+    """Also within a wrapper that reports success. To `reject_order`, "rejected" is success."""
+    if wrapper := _WRAPPER.search(call.output, 0, _REPLY_CHARS):
+        fields += _top_level(call.output[wrapper.end() :])
+    refusal = _SAYS_REFUSED.search(fields)
+    if refusal and refusal[1].lower() not in f"{call.name} {call.arguments}".lower():
+        return True
+    return bool(_SAYS_FAILED.search(fields))
 
 
 def _wraps_an_error(output: str) -> bool:

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from typing import Any
 
+from ctxjev_core._history.notes import GAP
+from ctxjev_core._support.text import strings_in
+from ctxjev_core._understand.call_facts import CallFacts
 from ctxjev_core._understand.changes import Change
+from ctxjev_core._understand.outcomes import frame_of
 from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.shell import NAMED_FILE
+from ctxjev_core._understand.tools import PATH_KEYS, first_string
 
 # A view of a file that this many edits have passed over is out of date as a whole.
 MAX_LATER_CHANGES = 40
 _DISTINCT_LINE_CHARS = 12
 _WORD = re.compile(r"[A-Za-z_]\w{3,}|[0-9]{2,}")
 _COMMON_SHARE = 0.3
+_CODE_WRITES = re.compile(r"""write|dump|\.to_|save|unlink|remove|rename|["'][wa]b?["']""")
+_MOVED_KEYS = ("source", "destination", "src", "dest", "old_path", "new_path")
 
 
 def replaced_lines(part: Part, changes: list[Change], *, exact: bool) -> set[int]:
@@ -47,6 +56,24 @@ def replaced_lines(part: Part, changes: list[Change], *, exact: bool) -> set[int
     return found
 
 
+def lines_missing(part: Part, later: Part) -> set[int]:
+    """The lines that a later view of the same text lacks.
+
+    None if it lacks most, since it may then be a host's word that nothing changed, or if either
+    has long lines, which are not split alike.
+    """
+    if part.continued or later.continued:
+        return set()
+    current, first = set(later.lines), part.text.count("\n", 0, frame_of(part.text))
+    own = [
+        i for i in range(first, len(part.lines)) if part.lines[i] and not GAP.match(part.lines[i])
+    ]
+    if any(part.numbers):  # the rest is a host's text
+        own = [i for i in own if part.numbers[i]]
+    missing = {i for i in own if part.lines[i] not in current}
+    return missing if 2 * len(missing) <= len(own) else set()
+
+
 def _differing(old: str, new: str) -> tuple[int, int]:
     """The first and last character of `old` in a line that `new` does not repeat around it."""
     before, after = old.split("\n"), new.split("\n")
@@ -59,7 +86,7 @@ def _differing(old: str, new: str) -> tuple[int, int]:
     return first, max(first, len(old) - sum(map(len, before[len(before) - tail :])) - tail - 1)
 
 
-def lines_mentioned(part: Part, command: str, path: str) -> set[int]:
+def _lines_mentioned(part: Part, command: str, path: str) -> set[int]:
     """The lines that a command probably changed, where it only shows which words it is after."""
     found: set[int] = set()
     words = set(_WORD.findall(command)) - set(_WORD.findall(path))
@@ -68,3 +95,23 @@ def lines_mentioned(part: Part, command: str, path: str) -> set[int]:
         if len(holding) <= max(len(part.lines) * _COMMON_SHARE, 3):
             found.update(holding)
     return found
+
+
+def probably_replaced(part: Part, writer: CallFacts, file: str) -> set[int]:
+    """For a command, or an edit of unknown shape, which only hints at what it replaced."""
+    if writer.changes:
+        return set()
+    if command := writer.activity.command:
+        return _lines_mentioned(part, command.rewriting_text, file)
+    is_unknown = writer.activity.kind == "edit" and not writer.cuts
+    given = (text for text in strings_in(writer.call.arguments) if is_unknown)
+    changes = [Change(file, text, "") for text in given if len(text) >= _DISTINCT_LINE_CHARS]
+    return replaced_lines(part, changes[:MAX_LATER_CHANGES], exact=False) if changes else set()
+
+
+def files_given(arguments: dict[str, Any]) -> list[str]:
+    """The files that an unknown action is given, or that its code names if that writes any."""
+    paths = (first_string(arguments, (key,)) for key in (*PATH_KEYS, *_MOVED_KEYS))
+    code = first_string(arguments, ("code",)) or ""
+    words = code.replace('"', "'").split("'") if _CODE_WRITES.search(code) else ()
+    return [*filter(None, paths), *(word for word in words if NAMED_FILE.fullmatch(word[:300]))]

@@ -55,7 +55,8 @@ def telling_lines(facts: CallFacts) -> list[int]:
     if facts.outcome != "failed":
         if not facts.hides_failure:
             return []
-        return [bisect_right(facts.part().starts, failure_in(facts.part().text) or 0) - 1]
+        at = failure_in(facts.part().text, facts.activity)
+        return [bisect_right(facts.part().starts, at or 0) - 1]
     part = facts.part()
     lines = [i for i in _filled_lines(part) if not _FRAME_LINE.match(part.lines[i])]
     # A trace ends in its error, while a tool states its complaint before it tidies up.

@@ -21,13 +21,13 @@ _ONLY_MENTIONS = ("git ", "gh ", "rm ", "mv ", "cp ", "echo ", "printf ", "cat "
 
 _VIEWER = re.compile(r"(?:cat|nl|head|tail|bat|Get-Content|sed -n \S+) ([^<>]+)")
 _FILE = re.compile(r"[\w~/.][^\s'\"]*")
-_NAMED_FILE = re.compile(r"(?<![\w~./-])[\w~./-]*\w\.[A-Za-z]\w{0,5}\b")
+NAMED_FILE = re.compile(r"(?<![\w~./-])[\w~./-]*(?:\w\.[A-Za-z]\w{0,5}|[A-Z][a-z]{2,9}file)\b")
 _OVERWRITE = re.compile(
     r"\b(?:cat (?:<<-? ?\S{1,60} )?> ?|tee (?!-))['\"]?([\w~./-]{1,300})['\"]?(?: <<|\n)"
 )
 _PHRASE = re.compile(r"""'[^']*'|"[^"]*\"""")
 _REDIRECTED = re.compile(r"(?<![>0-9])> ?([\w~./-]{1,300}\.\w+)")
-_WRITE = re.compile(r"(?:>>? ?|^tee (?:-a )?)['\"]?((?!/dev/)[\w~./-]{1,300}\.\w+)")
+_WRITE = re.compile(r"(?:>>? ?|^tee (?:-a )?)['\"]?((?!/dev/)[\w~./][\w~./-]{0,300})")
 _IN_PLACE = re.compile(r"(?:sed|perl|yq)\b.* (?:-[a-zA-Z]*i|--in-place)")
 _RUNS_SCRIPT = re.compile(
     r"(?:uv run |npx )?(?:python[0-9.]*|node|tsx|ruby|bash|sh) \S+\.\w+|\./\S+"
@@ -126,7 +126,7 @@ class Command:
         ]
 
     def files_named(self) -> list[str]:
-        return _NAMED_FILE.findall(self.text[: 2 * SCANNED_CHARS])
+        return NAMED_FILE.findall(self.text[: 2 * SCANNED_CHARS])
 
     def _opening(self) -> str:
         return next((step for step in self.steps if not step.startswith(("cd ", "echo "))), "")
@@ -142,7 +142,7 @@ def _files_in(step: str) -> list[str]:
     words = (word.strip("'\"") for word in reversed(step.split()))
     files = []
     for word in words:
-        if not _NAMED_FILE.fullmatch(word):
+        if not NAMED_FILE.fullmatch(word):
             break
         files.append(word)
     return files

@@ -14,11 +14,13 @@ Kind = Literal[
 
 PATH_KEYS = (
     "file_path", "notebook_path", "path", "filePath", "filename", "target_file", "file",
-    "absolute_path",
+    "absolute_path", "filepath", "file_name", "fileName", "relative_path", "target_path",
+    "TargetFile", "AbsolutePath",
 )  # fmt: skip
-COMMAND_KEYS = ("command", "cmd", "commands", "input", "patch", "script")
-OLD_KEYS = ("old_string", "old_str", "oldString", "old_text", "oldText")
-NEW_KEYS = ("new_string", "new_str", "newString", "new_text", "newText", "new_source")
+COMMAND_KEYS = ("command", "cmd", "commands", "input", "patch", "patchText", "patch_text", "script")
+_HALVES = ("_string", "_str", "String", "Str", "_text", "Text", "_code", "_content", "_source")
+OLD_KEYS = tuple(f"old{ending}" for ending in _HALVES)
+NEW_KEYS = tuple(f"new{ending}" for ending in _HALVES)
 CONTENT_KEYS = ("content", "file_text", "contents", "text")
 DIFF_KEY = "diff"
 
@@ -35,7 +37,7 @@ _KINDS: list[tuple[Kind, re.Pattern[str]]] = [
     ("task", re.compile(r"^task_(?:create|update)$")),
     ("skill", re.compile(r"^(?:(?:load|use|activate|read|get|view)_)?skill(?:_view)?$")),
     ("edit", re.compile(r"(?<!cr)edit|replace|(?<!dis)patch|insert")),
-    ("write", re.compile(r"write|create|save")),
+    ("write", re.compile(r"write|create|save|(?:update|put|set|modify)_file$")),
     ("search", re.compile(r"grep|glob|search|find|list|^ls$")),
     ("read", re.compile(r"read|view|open|cat|get_file")),
 ]
@@ -48,6 +50,9 @@ _READING_VERBS = _OPENING_VERBS | frozenset(
 )
 # These may be what an unknown verb acts on, as in `purge_logs`.
 _READING_NOUNS = frozenset({"list", "view", "query", "count", "snapshot", "wait", "output", "logs"})
+# These also describe a thing, as in `promote_read_replica`.
+_READING_ADJECTIVES = _READING_NOUNS | {"read", "search", "fetch"}
+_READABLE = re.compile(r"\w+s|file|page|url|web|text|code|content|directory|document|for|by|in")
 _NAMESPACE = re.compile(r"browser|web|page|bash|task|shell|db|sql|database|graphql|take|\w+[^s]s")
 _ACTING_WORDS = frozenset(
     """
@@ -55,9 +60,15 @@ _ACTING_WORDS = frozenset(
     submit set add remove replace apply run execute pay charge transfer mark save clear reset close
     approve merge push publish deploy restart kill stop start insert drop archive and or then
     subscribe unsubscribe append rename share assign invite purge restore revoke grant reply sync
-    import install enable disable toggle
+    import install enable disable toggle promote rebuild reindex refresh rotate flush destroy
+    terminate register deactivate activate
     """.split()  # noqa: SIM905
 )
+_OFFERS = re.compile(r"list_\w*[^s_]_(?:for|on|as)_")
+_STARTS_JOB = re.compile(
+    r"(?:^|_)(?:start|launch|submit|trigger|enqueue|run|create_(?:batch|export))"
+)
+_NAMES_PLAN = re.compile(r"(?:^|_)(?:todo|plan|task|step|checklist)s?(?:_list|_manager|_tool)?$")
 _CONJUNCTIONS = frozenset({"and", "or", "then"})
 _TAKES_QUERIES = re.compile(r"sql|query|(?:^|_)(?:db|database|statement|execute|run)(?:_|$)")
 _ASKS_USER = re.compile(
@@ -80,6 +91,9 @@ class Tool(NamedTuple):
     asks_user: bool
     runs_commands: bool
     proposes_plan: bool
+    starts_job: bool
+    names_plan: bool
+    """Whether it keeps a plan if it is given a list of steps."""
 
 
 @lru_cache(maxsize=1024)
@@ -94,18 +108,27 @@ def tool_named(name: str) -> Tool:
         asks_user=bool(_ASKS_USER.search(words)),
         runs_commands=bool(_RUNS_COMMANDS.search(words)),
         proposes_plan=words.replace("_", "") == "exitplanmode",
+        starts_job=bool(_STARTS_JOB.search(words)),
+        names_plan=bool(_NAMES_PLAN.search(words)),
     )
 
 
 def _only_reads(words: list[str], names_action: bool) -> bool:
     if words[0] in _OPENING_VERBS:
         return _CONJUNCTIONS.isdisjoint(words)
-    if names_action:
+    if names_action or _OFFERS.match("_".join(words)):
         return False
-    # A noun serves as the verb if words follow it, or only a namespace comes before it.
-    is_verb = len(words) == 1 or _NAMESPACE.fullmatch(words[-2])
-    as_verbs = words if is_verb else words[:-1]
-    return not (_READING_VERBS.isdisjoint(words) and _READING_NOUNS.isdisjoint(as_verbs))
+    return any(_is_reading_verb(words, place) for place in range(len(words)))
+
+
+def _is_reading_verb(words: list[str], place: int) -> bool:
+    """After another word, which may be a namespace or an unknown verb, its neighbours tell."""
+    word, following = words[place], words[place + 1 :]
+    if not place or word not in _READING_ADJECTIVES:
+        return word in _READING_VERBS or word in _READING_NOUNS
+    if _NAMESPACE.fullmatch(words[place - 1]):
+        return True
+    return any(map(_READABLE.fullmatch, following)) if following else word in _READING_VERBS
 
 
 def first_string(arguments: dict[str, Any], keys: tuple[str, ...]) -> str | None:
