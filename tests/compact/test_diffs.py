@@ -105,3 +105,19 @@ def test_a_diff_that_was_filtered_to_its_changes_keeps_its_file_and_both_sides(s
         assert re.findall(r"-old_setting_(\d+)", excerpt) == re.findall(
             r"\+new_setting_(\d+)", excerpt
         )
+
+
+def coloured(text):
+    colours = {"d": 1, "i": 1, "@": 36, "-": 31, "+": 32}
+    rows = (f"\x1b[{colours[r[0]]}m{r}" if r[0] in colours else r for r in text.split("\n"))
+    return "\n".join(f"{row}\x1b[m" for row in rows)
+
+
+@every_scorer
+def test_colour_codes_do_not_hide_a_diff(scorer):
+    for rng in seeds(3):
+        tool = bash("git diff --color=always", coloured(diff(rng, HEADERS["git"])))
+
+        found = excerpts(tool, request="Review f2h0c0 and f3h0c17.", scorer=scorer)
+
+        assert sum(assert_changes_are_in_place(re.sub(r"\x1b\[\d*m", "", e)) for e in found)

@@ -14,6 +14,16 @@ PIECES = (
     *('{"a":', '[{"a":1},', '{"id":1}', '{\\"a\\":', '":"', "{'a':", "URL: http://a\n"),
     *("| a | b |\n", "|---|---|\n", "+---+\n", "A  B\n", "a,b\n", "- a\n", "12:00:00 INFO a\n"),
     *("def a():\n", "int a(", "- listitem [ref=e1]:\n", "     1\ta\n", "[…]\n", "[… 3 rows]\n"),
+    *(
+        "From: a\n",
+        "a:\n  b: c\n",
+        "- a: b\n",
+        "[a]\nb = c\n",
+        "\na.py\n1:a\n",
+        "\x1b[1m",
+        '[["a",',
+    ),
+    *("<table>", "<tr><th>", "</tr>", "</table>", "<id>a</id>", "1: a\n2: b\n3: c\n"),
     *("$(", "<<E\n", "\nE\n", "sed -i ", "cat ", "tools.a(", "*** Begin Patch\n", "/*", "\\u0041"),
 )
 

@@ -1,5 +1,6 @@
 """Rule 6 for tables and lists: a row comes with its header, and with the rows that stand out."""
 
+import json
 import re
 
 import pytest
@@ -52,7 +53,22 @@ def underlined(rows):
     return "\n".join(padded([rows[0], ["-" * 6] * len(rows[0]), *rows[1:]])[0])
 
 
+def html(rows, between="\n", within=""):
+    def row(tag, cells):
+        return within.join(["<tr>", *(f"<{tag}>{cell}</{tag}>" for cell in cells), "</tr>"])
+
+    body = (row("td", cells) for cells in rows[1:])
+    return between.join(["<table><thead>", row("th", rows[0]), "</thead>", *body, "</table>"])
+
+
 STYLES = {
+    "HTML": html,
+    "HTML, one line": lambda rows: html(rows, ""),
+    "HTML, a cell to a line": lambda rows: html(rows, within="\n"),
+    "arrays": json.dumps,
+    "arrays, indented": lambda rows: json.dumps(rows, indent=1),
+    "arrays, Python": repr,
+    "a sheet": lambda rows: json.dumps({"range": "A1:D9", "values": [["Pods"], *rows]}),
     "Markdown": markdown,
     "Markdown, no edges": lambda rows: markdown(rows, edges=False),
     "CSV": delimited(","),
@@ -157,3 +173,13 @@ def test_a_few_rows_stay_or_go_together(scorer):
     for keep in (0.3, 0.5, 0.7):
         ((output, _),) = passes(Tool("get_pods", {}, listing), scorer=scorer, keeps=(keep,))
         assert sum(row in output for row in rows) in (0, 4)
+
+
+@every_scorer
+def test_rows_that_are_arrays_come_with_a_long_list_of_columns(scorer):
+    columns = [{"name": f"head{n}", "type": "character varying"} for n in range(9)]
+    rows = table(seeds(1)[0], "a", 0, 200)[0][1:]
+    tool = Tool("run_query", {}, json.dumps({"id": 1, "fields": columns, "rows": rows}))
+
+    for excerpt in excerpts(tool, request="Is row0130 up?", scorer=scorer):
+        assert json.dumps(columns) in excerpt or not re.search(ROW, excerpt)

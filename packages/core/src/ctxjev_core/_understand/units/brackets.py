@@ -12,9 +12,12 @@ from ctxjev_core._history.notes import GAP
 from ctxjev_core._support.text import skip
 from ctxjev_core._understand.units.region import Span
 
+GRID = re.compile(r"""\[(?:\r?\n\s*)?\[(?:\r?\n\s*)?["']""")
+"""The opening of an array of arrays whose first could be a header."""
+
 # A double quote that is never closed takes the rest, so that none is searched for twice.
 _STRING = r""""[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?"""
-_OPENING = re.compile(r"""(?:\[\s*)?\{\s*["'][^"'\n]{1,80}["']\0?:|\[\s*\"""")
+_OPENING = re.compile(r"""(?:\[\s*)?\{\s*["'][^"'\n]{1,80}["']\0?:|\[\s*\"|""" + GRID.pattern)
 _TO_BRACKET = re.compile(rf"""[^"'{{}}\[\]]*(?:(?:{_STRING})[^"'{{}}\[\]]*)*""", re.DOTALL)
 _TO_COMMA = re.compile(rf"""[^"'{{}}\[\],]*(?:(?:{_STRING})[^"'{{}}\[\],]*)*""", re.DOTALL)
 _SPACE = re.compile(r"\s*")

@@ -23,8 +23,8 @@ def split(source: Source) -> Iterator[Region]:
     padded = source.padded
     if not _SIGN.search(padded):
         return
-    for pattern in (_FILE, _COMMIT):
-        headers = _headers(pattern, padded)
+    commits = _headers(_COMMIT, padded)
+    for headers in (commits, sorted([*commits, *_headers(_FILE, padded)])):  # a commit ends a file
         ends = [*(start for start, _ in headers[1:]), len(source.text)]
         yield from (Region(header[0], end, (header,)) for header, end in zip(headers, ends))
     if "\n@@" not in padded and "\n+++ " in padded:  # filtered down to its changed lines

@@ -12,7 +12,10 @@ _HEADING = re.compile(r"\n[ \t]*(#{2,6}) \S.*|\n(#) \S.*")
 _SUBHEADING = re.compile(r"\n[ \t]*(#{2,6}) \S.*")
 _HTML_HEADING = re.compile(r"<(?:h([1-6])|title)\b[^<>]{0,300}>.{0,300}?</(?:h[1-6]|title)>")
 _UNDERLINE = re.compile(r"\n(?:===|---)")
-_UNDERLINED = re.compile(r"\n\w.{0,100}\n(?:={3,}|-{3,})(?=\r?\n)")
+# Three dashes above a field part two records.
+_UNDERLINED = re.compile(
+    r"\n\w.{0,100}\n(?!---\r?\n(?:# .*\n)?[*\w -]{1,30}:)(?:={3,}|-{3,})(?=\r?\n)"
+)
 _WIKI_HEADING = re.compile(r"\n(={2,6}) ?\w[^=\n]{0,100}\1\r?(?=\n)")
 _BOLD_LINE = re.compile(r"\n\*\*[^*\n]{1,100}\*\*:?\r?(?=\n)")
 _BOLD_LEVEL = 7

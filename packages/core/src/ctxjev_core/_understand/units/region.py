@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 Span = tuple[int, int]
 Origin = Literal["file", "search", "shell", "other"]
 
+_HEAD_CHARS = 200
+
 
 class Source(NamedTuple):
     text: str
@@ -45,3 +47,13 @@ def lines_of(text: str, start: int, end: int) -> list[Span]:
         spans.append((start, start + len(line)))
         start += len(line) + 1
     return spans
+
+
+def head_of(line: Span) -> Span:
+    """As much of a line as it takes to name something."""
+    return line[0], min(line[1], line[0] + _HEAD_CHARS)
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    """Less the blank lines at its end, which the next unit may need without needing this one."""
+    return start, start + len(text[start:end].rstrip())

@@ -5,21 +5,57 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ctxjev_core._understand.units import code, diffs, documents, fences, logs, pages, records, rows
+from ctxjev_core._understand.units import (
+    code,
+    diffs,
+    documents,
+    fences,
+    headers,
+    hits,
+    html_tables,
+    logs,
+    markup,
+    outlines,
+    pages,
+    records,
+    rows,
+    settings,
+)
+from ctxjev_core._understand.units.colours import Uncoloured, has_colours
 from ctxjev_core._understand.units.region import Region, Source
 
-_OF_LINES = (diffs.split, documents.split, fences.split, logs.split, pages.split, rows.split)
-SPLITTERS = (code.split, records.split, *_OF_LINES)
+_OF_LINES = (
+    diffs.split,
+    documents.split,
+    fences.split,
+    headers.split,
+    hits.split,
+    logs.split,
+    outlines.split,
+    pages.split,
+    rows.split,
+    settings.split,
+)
+SPLITTERS = (code.split, html_tables.split, markup.split, records.split, *_OF_LINES)
 
 _STRING_VALUE = re.compile(r'": ?"([^"\\]*(?:\\.[^"\\]*)*)')
 _LEAST_STRING_CHARS = 600
 
 
 def regions_of(source: Source) -> list[Region]:
+    if not has_colours(source.text):
+        return _regions_of(source)
+    plain = Uncoloured(source.text)
+    regions = _regions_of(source._replace(text=plain.text, padded=f"\n{plain.text}"))
+    return list(map(plain.restored, regions))
+
+
+def _regions_of(source: Source) -> list[Region]:
     regions = [region for split in SPLITTERS for region in split(source)]
     if source.origin in ("shell", "other") and "\\n" in source.text:
         for found in _STRING_VALUE.finditer(source.text):
-            if len(found[1]) >= _LEAST_STRING_CHARS and "\\n" in found[1]:
+            was_long = len(found[1]) >= _LEAST_STRING_CHARS or "\n[…" in found[1]
+            if was_long and "\\n" in found[1]:
                 regions += _within_string(source, *found.span(1))
     return regions
 
