@@ -20,6 +20,7 @@ from ctxjev_core._support.text import as_text
 from ctxjev_core._understand.activity import activity_of
 from ctxjev_core._understand.changes import Change, changes_of
 from ctxjev_core._understand.line_ranges import is_truncated
+from ctxjev_core._understand.numbering import prints_as_stored
 from ctxjev_core._understand.outcomes import failure_in, frame_of, handle_in, outcome_of
 from ctxjev_core._understand.parts import Part
 from ctxjev_core._understand.tools import COMMAND_KEYS, DIFF_KEY, NEW_KEYS, OLD_KEYS
@@ -158,6 +159,7 @@ class CallFacts:
 
     def _made(self, name: str, text: str) -> Part:
         activity, is_output = self.activity, name == OUTPUT
+        command = activity.command
         return Part(
             name,
             text,
@@ -165,6 +167,7 @@ class CallFacts:
             origin=_ORIGINS.get(activity.kind, "other"),
             path=activity.paths[0] if activity.paths else "",
             first_line=self.first_line if is_output else None,
+            as_stored=not is_output or bool(command and prints_as_stored(command.steps)),
             excerpt=OUTPUT in self.cuts if is_output else name in self._quoted,
         )
 

@@ -5,24 +5,35 @@ from __future__ import annotations
 import re
 
 from ctxjev_core._history.notes import GAP
+from ctxjev_core._understand.gutters import gutter_in, numbers_shown
 from ctxjev_core._understand.outcomes import frame_of
 
-_GUTTER = re.compile(r" *([0-9]{1,9})[\t→]")
-_NEXT_GUTTER = re.compile(r"\n *[0-9]{1,9}[\t→]")
+_PRINTER = re.compile(r"(?:cd|cat|head|tail|sed)\s")
+_NUMBERING_OPTION = re.compile(r"cat\s(?:.*\s)?-(?:[a-zA-Z]*[nb]|-number)")
+_TABLE_SUFFIXES = (".tsv", ".csv", ".psv", ".tab", ".dat")
 
 
-def without_gutter(text: str) -> tuple[str, list[int], int]:
+def prints_as_stored(steps: list[str]) -> bool:
+    """Whether a command is known to add no line numbers, so that any it shows are the file's."""
+    return all(_PRINTER.match(step) and not _NUMBERING_OPTION.match(step) for step in steps)
+
+
+def without_gutter(text: str, path: str = "") -> tuple[str, list[int], int]:
     """The text less its line numbers, the number of each line, and how many lines showed one."""
     padded = "\n" + text
-    if not (first := _NEXT_GUTTER.search(padded)):
+    if not (gutter := gutter_in(padded)):
         return text, [], 0
-    bare, count = _NEXT_GUTTER.subn("\n", padded)
-    number, before = int(first[0][:-1]), padded.count("\n", 0, first.start())
+    bare, count = gutter.subn("\n", padded)
+    first = next(gutter.finditer(padded))
+    # Only padding or an arrow tells a gutter from a table's first column.
+    if path.endswith(_TABLE_SUFFIXES) and first[0][1] not in " 0" and "→" not in first[0]:
+        return text, [], 0
+    number, before = int(first[1]), padded.count("\n", 0, first.start())
     after = padded.count("\n") - before - count
-    last = _GUTTER.match(padded.rsplit("\n", after + 1)[1])
+    last = gutter.match("\n" + padded.rsplit("\n", after + 1)[1])
     if last and int(last[1]) == number + count - 1:  # one range, as is usual
         return bare[1:], [*[0] * before, *range(number, number + count), *[0] * after], count
-    numbers = [int(found[1]) if found else 0 for found in map(_GUTTER.match, text.split("\n"))]
+    numbers = numbers_shown(gutter, text.split("\n"))
     if 4 * sum(b not in (0, a + 1) for a, b in zip(numbers, numbers[1:])) > count:
         return text, [], 0  # a column of data, and no line numbers
     return bare[1:], numbers, count

@@ -11,6 +11,7 @@ from operator import add
 
 from ctxjev_core._history.notes import GAP, PREFIX, gap
 from ctxjev_core._understand.gaps import Counted, counted_gap, counted_in
+from ctxjev_core._understand.gutters import gutter_in
 from ctxjev_core._understand.layout import Layout
 from ctxjev_core._understand.numbering import numbers_from, numbers_in_excerpt, without_gutter
 from ctxjev_core._understand.outcomes import frame_of
@@ -34,6 +35,7 @@ class Part:
     """Lines, each of which can be kept or cut. A very long line is held as several pieces.
 
     `first_line` is the number in its file of the first line of a text that shows no numbers.
+    `as_stored` says that no tool numbered its lines, so that any numbers are part of them.
     `excerpt` says that the text is an earlier pass's, so that its gap marks are ctxjev's own.
     """
 
@@ -46,6 +48,7 @@ class Part:
         origin: Origin = "other",
         path: str = "",
         first_line: int | None = None,
+        as_stored: bool = False,
         excerpt: bool = False,
     ) -> None:
         self.name, self.origin, self._path = name, origin, path
@@ -58,13 +61,14 @@ class Part:
         """The pieces that carry on the line before them."""
         self.barred: set[int] = set()
         """The lines that no excerpt may hold."""
-        if origin == "file" and not excerpt:
-            self.text, self.numbers, numbered = without_gutter(text)
+        if origin == "file" and not (excerpt or as_stored):
+            self.text, self.numbers, numbered = without_gutter(text, path)
             tokens = max(tokens - _GUTTER_TOKENS * numbered, tokens // 3)
         self.lines = self.text.split("\n")
         if excerpt:
             self.numbers, self.barred = numbers_in_excerpt(self.lines)
-        elif first_line is not None and not self.numbers:
+        elif first_line is not None and not self.numbers and not gutter_in(f"\n{text}"):
+            # Recall would go by a column that counts, so such a text gets no other numbers.
             self.numbers = numbers_from(first_line, self.text)
         self._is_excerpt = excerpt
         sizes = list(map(len, self.lines))

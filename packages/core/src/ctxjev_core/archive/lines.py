@@ -6,13 +6,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from ctxjev_core._understand.gutters import LINES_AROUND_A_VIEW, gutter_in, numbers_shown
 from ctxjev_core.errors import OptionError
 
 LONG_LINE_CHARS = 500
 
 _LINE_RANGE = re.compile(r"([0-9]{0,12})(:?)([0-9]{0,12})")
-_GUTTER = re.compile(r" *([0-9]{1,9})[\t→]")
-_LINES_AROUND_A_VIEW = 20
 _CONTEXT_CHARS = 200
 _RECORD_CHARS = 1200
 
@@ -22,13 +21,14 @@ def line_numbers(rows: Sequence[str], first_line: int | None = None) -> Sequence
 
     A numbered view of a file goes by its own numbers. A line that is not the file's has 0.
     """
-    shown = [int(found[1]) if found else 0 for found in map(_GUTTER.match, rows)]
+    gutter = gutter_in("\n".join(["", *rows]))
+    shown = numbers_shown(gutter, rows) if gutter else []
     numbers = list(filter(None, shown))
     in_order = sum(later == earlier + 1 for earlier, later in zip(numbers, numbers[1:]))
     is_view = (
         bool(numbers)
         and 2 * in_order >= len(numbers) - 1
-        and len(rows) - len(numbers) <= max(len(numbers), _LINES_AROUND_A_VIEW)
+        and len(rows) - len(numbers) <= max(len(numbers), LINES_AROUND_A_VIEW)
     )
     first = 1 if first_line is None else first_line
     return shown if is_view else [max(number, 0) for number in range(first, first + len(rows))]

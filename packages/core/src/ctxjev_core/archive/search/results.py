@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from ctxjev_core._understand.gutters import ANY_GUTTER
 from ctxjev_core.archive.archive import Archive
 from ctxjev_core.archive.scope import Scope
 from ctxjev_core.archive.search.files import versions_of
@@ -17,7 +17,6 @@ from ctxjev_core.archive.search.sources import lost_in
 _PASSAGES = 8
 _NEAR_PASSAGES = 3
 _FEW_WORDS = 4
-_GUTTERS = re.compile(r"^ *[0-9]+[\t→]", re.MULTILINE)
 
 
 class Results(NamedTuple):
@@ -89,7 +88,7 @@ class _Chosen:
     def _fresh(self, matches: Iterable[Match]) -> Iterator[tuple[Passage, str]]:
         for match in matches:
             if not self._shows(match) and (passage := passage_for(match)):
-                bare = _GUTTERS.sub("", passage.text)
+                bare = ANY_GUTTER.sub("", passage.text)
                 if bare not in self._seen and (text := passage.render()):
                     self._seen.add(bare)
                     yield passage, text
