@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ctxjev_core._history import lists
 from ctxjev_core._history.cuts import first_line_of
-from ctxjev_core._history.lists import Row
+from ctxjev_core._history.lists import Order, Row
 from ctxjev_core._history.notes import AFTER, LIST, TEXT, Note, named_in, split_note, split_text
 from ctxjev_core._history.steps import Call, History, Step
 from ctxjev_core._support.text import as_text, clip
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 Scope = Sequence[str]
 
+IN_HISTORY = "(in-history)"
+"""In place of a tool's name, in the row that names the history's last call on a file."""
+
 _ARGUMENT_CHARS = 200
 
 
@@ -34,16 +37,36 @@ def scope_of(messages: Messages) -> list[str]:
     """
     scope: list[str] = []
     unplaced: list[str] = []
-    for step, named in groupby(named_in(history_of(messages)), key=lambda named: named.step):
+    history = history_of(messages)
+    for step, named in groupby(named_in(history), key=lambda named: named.step):
         cuts = tuple((each.name, each.id) for each in named if each.name != LIST)
         if isinstance(step, Call) and (note := split_note(step)[0]):
-            row = lists.row(step.name, _subject(step), Note(note.outcome, note.stale, cuts))
+            told = Note(note.outcome, note.stale, cuts)
+            row = lists.row(step.name, _subject(step), told, Order(lists.tag(step.call_id)))
             unplaced += [lists.link(note.listing)] if note.listing else []
         else:
             row = lists.row(lists.CONVERSATION, {}, Note("returned", "", cuts))
         scope += around(step, row if cuts else "")
     # Such a list has calls from all over the history, and most are older than those that stayed.
-    return list(dict.fromkeys([*unplaced, *scope]))
+    lost = list(dict.fromkeys([*unplaced, *scope]))
+    return [*lost, *_latest_on_files(history)] if lost else []
+
+
+def _latest_on_files(history: History) -> list[str]:
+    """A row for the last call on each file, since what was lost of that file may be older."""
+    # Not above: a plugin compiles all that it imports.
+    from ctxjev_core._understand.call_facts import CallFacts
+
+    latest: dict[str, Call] = {}
+    for facts in (CallFacts(call, 0, None) for call in history.calls):
+        if facts.activity.paths and facts.activity.kind != "search" and facts.took_effect:
+            for path in facts.activity.paths:
+                latest.pop(path, None)
+                latest[path] = facts.call
+    return [
+        lists.row(IN_HISTORY, {"path": path}, Note("ok"), Order(lists.tag(call.call_id)))
+        for path, call in latest.items()
+    ]
 
 
 def history_of(messages: Messages) -> History:

@@ -133,7 +133,8 @@ def _row_for(step: Step) -> tuple[str, list[Cut]]:
             if name in ("command", "cmd"):  # its start says which call this was
                 arguments[name] = clip(text, SHORT_ARGUMENT_CHARS)
     note = note._replace(cuts=(*note.cuts, *((name, piece.id) for name, piece in made)))
-    return lists.row(tool, arguments, note), [piece for _, piece in made]
+    order = lists.Order(lists.tag(step.call_id)) if isinstance(step, Call) else None
+    return lists.row(tool, arguments, note, order), [piece for _, piece in made]
 
 
 def adopt(archive: Archive, log: Transcript) -> None:

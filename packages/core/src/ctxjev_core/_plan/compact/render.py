@@ -11,6 +11,7 @@ from ctxjev_core._history.steps import Call, Edits, Picture, Rewrite, Step, Text
 from ctxjev_core._plan.compact import shorten
 from ctxjev_core._plan.compact.brief import Brief
 from ctxjev_core._plan.compact.candidate import Candidate
+from ctxjev_core._plan.compact.file_order import Place, places_in
 from ctxjev_core._plan.compact.folding import OLD_TURN
 from ctxjev_core._plan.compact.placing import Placing, needed_as_carriers
 from ctxjev_core._plan.compact.selection import Selection
@@ -40,6 +41,7 @@ class Renderer:
         self._candidates = selection.by_call
         self._shown: dict[Candidate, Shown] = {}
         self._dropped: dict[Candidate, Dropped] = {}
+        self._places = places_in(brief.facts)
         self._has_images = any(call.images for call in self._candidates)
         self._imageless: set[Candidate] = set()
 
@@ -111,7 +113,7 @@ class Renderer:
         traces = facts.note.traces if facts.note else ()
         if candidate.state == "dropped":
             if candidate not in self._dropped:
-                self._dropped[candidate] = shorten.dropped(facts)
+                self._dropped[candidate] = shorten.dropped(facts, self._places.get(call, Place()))
             row, cuts = self._dropped[candidate]
             made.edits[call], made.cuts[call] = None, list(cuts)
             calls = 1 + (facts.note.dropped if facts.note else 0)

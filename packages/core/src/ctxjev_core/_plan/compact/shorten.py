@@ -17,6 +17,7 @@ from ctxjev_core._history.notes import (
     owner_of,
 )
 from ctxjev_core._plan.compact.candidate import Candidate
+from ctxjev_core._plan.compact.file_order import Place
 from ctxjev_core._understand.call_facts import CallFacts
 from ctxjev_core._understand.parts import Part, keep_lines
 from ctxjev_core._understand.progress import closing_lines, telling_lines
@@ -141,12 +142,13 @@ def _cuts(facts: CallFacts, names: list[str], owner: str) -> dict[str, Cut]:
     return cuts
 
 
-def dropped(facts: CallFacts) -> Dropped:
+def dropped(facts: CallFacts, place: Place) -> Dropped:
     """No note has to vouch for these cuts, so they have no owner and equal ones share a file."""
     absent = [name for name in facts.long_arguments if can_name(name)]
     cuts = _cuts(facts, [OUTPUT] * bool(facts.output_text) + absent, "")
     earlier = facts.note or Note("")
     named = (*earlier.cuts, *((name, piece.id) for name, piece in cuts.items()))
-    note = Note(facts.outcome, "", named, earlier.dropped, earlier.listing)
+    stale = CHANGED if earlier.stale == CHANGED else place.later
+    note = Note(facts.outcome, stale, named, earlier.dropped, earlier.listing)
     arguments = {name: value for name, value in facts.call.arguments.items() if name not in absent}
-    return Dropped(lists.row(facts.call.name, arguments, note), tuple(cuts.values()))
+    return Dropped(lists.row(facts.call.name, arguments, note, place.order), tuple(cuts.values()))

@@ -9,13 +9,16 @@ from typing import NamedTuple
 
 from ctxjev_core._history.cuts import encoded
 from ctxjev_core._history.lists import Row
-from ctxjev_core._history.notes import CHANGED, LIST, OUTPUT
+from ctxjev_core._history.notes import CHANGED, LIST, MAY_HAVE_CHANGED, OUTPUT
+from ctxjev_core.archive.scope import IN_HISTORY
 from ctxjev_core.archive.search.matches import Match
 from ctxjev_core.archive.search.sources import Lost, Source
+from ctxjev_core.archive.search.timeline import Timeline
 
 _FIRST_BYTES = 3000
 _LATER_BYTES = 300
-_CALLS = 20
+_CALLS = 200
+_COMPARED = 20
 _VERSIONS = 5
 
 
@@ -23,7 +26,7 @@ class _Version(NamedTuple):
     """What one call read from the file, or wrote to it."""
 
     match: Match
-    is_stale: bool
+    row: Row
     removed: set[bytes]
     added: set[bytes]
     """For an edit, the lines that only its old text has, and those that only its new text has."""
@@ -37,22 +40,46 @@ class _Version(NamedTuple):
         return bool(self.removed or self.added)
 
 
-def versions_of(path: str, lost: Lost) -> Iterator[Match]:
-    """The start of each text that a call read from the file, or wrote to it."""
+class Versions(NamedTuple):
+    matches: list[Match]
+    """The start of each text that a call read from the file or wrote to it, latest first."""
+    has_later: bool
+    """Whether a later call on the file is in the history, with nothing cut."""
+
+
+def versions_of(path: str, lost: Lost) -> Versions:
     by_id = {source.id: source for source in lost.sources}
-    calls = islice(_calls_on(_normal(path), lost.calls), _CALLS)
-    found = [each for call in calls if (each := _version(*call, by_id, lost.sources))]
-    # Reads and edits can be in different lists, so only their texts tell which came later.
-    ordered = sorted(found, key=lambda version: _is_overtaken(version, found))
-    for place, (source, start, end) in enumerate(each.match for each in ordered[:_VERSIONS]):
-        yield Match(source, start, min(end, start + (_LATER_BYTES if place else _FIRST_BYTES)))
+    calls = list(islice(_calls_on(_normal(path), lost.calls, by_id), _CALLS))
+    times = Timeline([row for row, _ in calls])
+    calls.sort(key=lambda call: times.is_older(call[0]))
+    found = [each for call in calls[:_COMPARED] if (each := _version(*call, by_id, lost.sources))]
+
+    def rank(version: _Version) -> tuple[bool, bool]:
+        row = version.row
+        return times.is_older(row), not row.order.call and _is_overtaken(version, found)
+
+    ordered, matches = sorted(found, key=rank)[:_VERSIONS], []
+    for place, version in enumerate(ordered):
+        (source, start, end), row = version.match, version.row
+        source = source._replace(row=_in_doubt(row) if place or times.is_older(row) else row)
+        size = _LATER_BYTES if place else _FIRST_BYTES
+        matches.append(Match(source, start, min(end, start + size)))
+    has_later = bool(times.last_in_history and ordered) and times.is_older(ordered[0].row)
+    return Versions(matches, has_later)
+
+
+def _in_doubt(row: Row) -> Row:
+    """Its heading says that it may be out of date, unless the row says that it is."""
+    outcome = row.note.partition(";")[0].partition(",")[0]
+    return row if CHANGED in row.note else row._replace(note=f"{outcome}, {MAY_HAVE_CHANGED}")
 
 
 def _is_overtaken(version: _Version, found: list[_Version]) -> bool:
+    """In the lists of release 0.1, only the texts tell which call came later."""
     if version.is_edit:
         views = (each for each in found if not each.is_edit and not _is_overtaken(each, found))
         return any(view.shows(version.added) for view in views)
-    return version.is_stale or any(
+    return CHANGED in version.row.note or any(
         version.shows(edit.removed) and not version.shows(edit.added) for edit in found
     )
 
@@ -70,7 +97,7 @@ def _version(
         match: Match | None = Match(shown[0], 0, len(shown[0].data))
     else:
         match = _in_a_list(row, sources) if changed else None
-    return match and _Version(match, CHANGED in row.note, old - new, new - old)
+    return match and _Version(match, row, old - new, new - old)
 
 
 def _lines_of(texts: dict[str, bytes], side: str) -> set[bytes]:
@@ -78,16 +105,25 @@ def _lines_of(texts: dict[str, bytes], side: str) -> set[bytes]:
     return {line.strip() for text in halves for line in text.split(b"\n")} - {b""}
 
 
-def _calls_on(path: str, calls: list[Row]) -> Iterator[tuple[Row, bool]]:
+def _calls_on(path: str, calls: list[Row], by_id: dict[str, Source]) -> Iterator[tuple[Row, bool]]:
     """Each call that shows or changes the file, and whether it changes it."""
     name = path.rpartition("/")[2]
-    for row in calls:
-        if name and name in row.arguments_json:
+    sought = encoded(name)
+    for row in calls if name else ():
+        # A long command or patch is not in its row, and only it names the file.
+        cuts = ((key, by_id[cut].data) for key, cut in row.named if key != OUTPUT and cut in by_id)
+        long = {key: data.decode("utf-8", "replace") for key, data in cuts if sought in data}
+        if row.tool == IN_HISTORY:
+            if _same(path, str(row.arguments.get("path"))):
+                yield row, False
+        elif long or name in row.arguments_json:
             # Not above: most queries are no path, and a plugin compiles all that it imports.
             from ctxjev_core._understand.activity import activity_of
 
-            activity = activity_of(row.tool, row.arguments)
-            if activity.kind != "search" and any(_same(path, other) for other in activity.paths):
+            activity = activity_of(row.tool, row.arguments | long)
+            did_nothing = row.note.startswith("failed") and not activity.command
+            is_on_it = any(_same(path, other) for other in activity.paths)
+            if is_on_it and activity.kind != "search" and not did_nothing:
                 yield row, bool(activity.changed)
 
 

@@ -53,9 +53,10 @@ def passage_for(match: Match) -> Passage | None:
             in_note = match.start - start > line.rfind(b" [ctxjev: ")
             if in_note or is_recall_tool(row.tool):
                 return None
-            call = row
+            # A search for a path may have put this call in doubt.
+            call = call if call[:2] == row[:2] else row
             if match.end <= start + len(line) and len(line) <= _ROW_BYTES:
-                return Passage(match, start, end, _spelt_out(row), row)
+                return Passage(match, start, end, _spelt_out(row), call)
     if max(match.start - start, end - match.end) > LONG_LINE_CHARS:
         return _piece(match, start, end, call)
     for _ in range(_LINES_AROUND):

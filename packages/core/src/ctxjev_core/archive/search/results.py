@@ -17,6 +17,7 @@ from ctxjev_core.archive.search.sources import lost_in
 _PASSAGES = 8
 _NEAR_PASSAGES = 3
 _FEW_WORDS = 4
+_LATER_CALL = "A later call on this file is whole in the history, so these may be out of date."
 
 
 class Results(NamedTuple):
@@ -37,9 +38,9 @@ def search(archive: Archive, scope: Scope, query: str, within: str = "") -> Resu
     if not lost.sources:
         return Results([], ["Nothing has been removed from this conversation."])
     matcher, chosen = Matcher(lost.sources), _Chosen()
-    phrases = list(_phrases(query))
-    for phrase in phrases:
-        chosen.take(versions_of(phrase, lost), _PASSAGES)
+    for phrase in _phrases(query):
+        versions = versions_of(phrase, lost)
+        chosen.take(versions.matches, _PASSAGES)
         has_more = chosen.take(matcher.exact(phrase), _PASSAGES)
         if chosen.texts:
             break
@@ -54,6 +55,7 @@ def search(archive: Archive, scope: Scope, query: str, within: str = "") -> Resu
     else:
         remarks = [
             "Removed passages, best first." if is_exact else "No exact match. These share words.",
+            *([_LATER_CALL] if versions.has_later else []),
             "Files may have changed since. Recall an id, with lines, for more of it.",
             *(["Others match too, so a narrower query may find more."] if has_more else []),
         ]
