@@ -37,7 +37,7 @@ def split(source: Source) -> Iterator[Region]:
 
     A line with one # may be a comment, so it ends no deeper heading.
     """
-    is_web_page = source.origin in ("shell", "other") and "</" in source.text
+    is_web_page = source.origin in ("shell", "other") and "<" in source.text and "</" in source.text
     headings = sorted(_headings(source, is_web_page))
     yield from _sections([each for each in headings if each[1] <= 1], len(source.text))
     yield from _sections([each for each in headings if each[1] != 1], len(source.text))
@@ -64,13 +64,13 @@ def _sections(headings: list[tuple[Span, int]], end: int) -> Iterator[Region]:
 def _headings(source: Source, is_web_page: bool) -> Iterator[tuple[Span, int]]:
     text, padded = source.text, source.padded
     is_code = source.origin == "file" and not source.path.lower().endswith(_PROSE_SUFFIXES)
-    if "# " in text:  # in code, a single # opens a comment
+    if "#" in text:  # in code, a single # opens a comment
         is_markdown = not is_code and (source.origin != "shell" or "\n## " in padded)
         for found in (_HEADING if is_markdown else _SUBHEADING).finditer(padded):
             yield (found.start(), found.end() - 1), len(found[found.lastindex or 1])
     if not is_code and _UNDERLINE.search(text):
         yield from (((f.start(), f.end() - 1), 1) for f in _UNDERLINED.finditer(padded))
-    if not is_code and "\n**" in padded:
+    if not is_code and "*" in text and "\n**" in padded:
         yield from (((f.start(), f.end() - 1), _BOLD_LEVEL) for f in _BOLD_LINE.finditer(padded))
     if source.origin == "other" and "\n==" in padded:
         yield from (((f.start(), f.end() - 1), len(f[1])) for f in _WIKI_HEADING.finditer(padded))

@@ -8,16 +8,15 @@ from collections.abc import Iterator
 from ctxjev_core._understand.units.region import Region, Source
 
 _BACKTICKS = re.compile(r"\n {0,4}(`{3,}|~{3,})(.*)")
-_TAG = re.compile(
-    r"\n( {0,4})<([A-Za-z][\w:-]{0,60})(?: [^<>\n]{0,300})?>"
-    r"|</([A-Za-z][\w:-]{0,60})>(?=\r?\n|\Z)"
-)
+_OPENING = re.compile(r"\n( {0,4})<([A-Za-z][\w:-]{0,60})(?: [^<>\n]{0,300})?>")
+_CLOSING = re.compile(r"</([A-Za-z][\w:-]{0,60})>(?=\r?\n|\Z)")
 _MARKERS = re.compile(r"\n(?:[<\[=-]{2,40} ?(BEGIN|START|END)(?![A-Za-z])|<<<(?=[A-Za-z])).{0,80}")
 
 
 def split(source: Source) -> Iterator[Region]:
     padded = source.padded
-    if "```" in padded or "~~~" in padded:
+    # One character is found many times faster than several.
+    if ("`" in padded and "```" in padded) or ("~" in padded and "~~~" in padded):
         opening = None
         for found in _BACKTICKS.finditer(padded):
             if opening is None:
@@ -25,13 +24,13 @@ def split(source: Source) -> Iterator[Region]:
             elif found[1].startswith(opening[1]) and not found[2].strip():
                 yield _between(opening, found)
                 opening = None
-    if "</" in padded:
+    if "<" in padded and (closings := list(_CLOSING.finditer(padded))):
         opened: dict[str, list[re.Match[str]]] = {}
-        for found in _TAG.finditer(padded):
-            if found[2]:
+        for found in sorted([*_OPENING.finditer(padded), *closings], key=re.Match.start):
+            if found.re is _OPENING:
                 if not (found[1] and source.origin == "file"):  # markup within code is no fence
                     opened.setdefault(found[2], []).append(found)
-            elif waiting := opened.get(found[3]):
+            elif waiting := opened.get(found[1]):
                 yield _between(waiting.pop(), found)
     if "END" in padded:
         markers = list(_MARKERS.finditer(padded))

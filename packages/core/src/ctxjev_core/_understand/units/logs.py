@@ -11,6 +11,9 @@ from ctxjev_core._understand.units.region import Region, Source, lines_of
 _ENTRY = re.compile(
     r"\n.{0,40}?(?:[0-9]{2}:[0-9]{2}:[0-9]{2}|\b(?:INFO|DEBUG|WARN(?:ING)?|ERROR|TRACE)\b)"
 )
+# Far faster to rule out than an entry.
+_CLOCK = re.compile(r":[0-9]{2}:[0-9]{2}")
+_LEVELS = ("INFO", "DEBUG", "WARN", "ERROR", "TRACE")
 _GRAVE = re.compile(r"FATAL|CRIT|PANIC|panic|OOM")
 _ERROR = re.compile(r"\b(?:ERROR|[Ee]rror|Exception|FAIL\w*|failed)\b(?!\"?[:=] ?(?:null|0|false))")
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\r?(?:\n[ \t\[].*){0,400}\n(\w.*)")
@@ -28,6 +31,8 @@ def is_log(source: Source) -> bool:
         return False
     middle = len(source.text) // 2
     sample = source.text[max(middle - _SAMPLE_CHARS // 2, 0) :][:_SAMPLE_CHARS]
+    if not (_CLOCK.search(sample) or any(level in sample for level in _LEVELS)):
+        return False
     is_long = source.text.count("\n") >= _LEAST_LINES
     return is_long and 2 * len(_ENTRY.findall(sample)) > sample.count("\n")
 

@@ -55,7 +55,7 @@ def _is_xml(source: Source) -> bool:
     text = source.text
     if source.origin == "file":
         return source.path.endswith(_SUFFIXES)
-    if source.origin == "search" or "</" not in text:
+    if source.origin == "search" or "<" not in text or "</" not in text:
         return False
     return "<?xml " in text or (not _WEB_PAGE.search(text) and bool(_NAMED.search(text)))
 

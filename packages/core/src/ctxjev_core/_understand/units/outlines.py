@@ -67,9 +67,10 @@ def split(source: Source) -> Iterator[Region]:
 def _is_outline(source: Source) -> bool:
     if source.origin == "file" and not source.path.endswith(_DATA_SUFFIXES):
         return source.path.endswith(_SUFFIXES)
-    if source.origin == "search" or ": " not in source.text or is_snapshot(source.text):
+    if source.origin == "search" or ": " not in source.text:
         return False
-    return bool(_NESTED_KEY.search(source.text) or _RECORD.search(source.padded))
+    is_nested = _NESTED_KEY.search(source.text) or _RECORD.search(source.padded)
+    return bool(is_nested) and not is_snapshot(source.text)
 
 
 def _enter(node: _Node, holding: list[_Node]) -> None:

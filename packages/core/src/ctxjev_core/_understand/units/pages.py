@@ -20,7 +20,8 @@ _NOTABLE = 4
 
 
 def is_snapshot(text: str) -> bool:
-    return ("[ref=" in text or "uid=" in text) and len(_REFERENCE.findall(text, 0, 4000)) > 1
+    top = text[:4000]
+    return ("[ref=" in top or "uid=" in top) and len(_REFERENCE.findall(top)) > 1
 
 
 def split(source: Source) -> Iterator[Region]:

@@ -37,6 +37,8 @@ def split(source: Source) -> Iterator[Region]:
     if source.origin == "search" or not ('":' in text or "':" in text or _has_grid(text)):
         return
     yield from _Reading(text, text).regions()
+    if "\\" not in text:
+        return
     if '[[\\"' in text or ('\\":' in text and _ESCAPED_OPENING.search(text)):
         yield from _Reading(text, within_strings(text)).regions()
 

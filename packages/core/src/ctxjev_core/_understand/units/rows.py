@@ -107,11 +107,12 @@ def _plain(lines: list[str]) -> list[_Table]:
     Where there is no header, the first row stands in for one, and shows what is typical.
     """
     rows = [_QUOTED.sub("q", line) if '"' in line else line for line in lines[:_SAMPLE_LINES]]
-    filled = [row for row in rows if not GAP.fullmatch(row)] or rows
+    filled = [row for row in rows if row[0] != "[" or not GAP.fullmatch(row)] or rows
     sample = filled[len(filled) // 2]
     if sample.lstrip().startswith(("{", "[", '"', "q:")):  # JSON has a splitter of its own
         return []
-    marks = [i for i, row in enumerate(rows) if row.startswith("[… ") and row.endswith("rows]")]
+    gaps = enumerate(rows) if len(filled) < len(rows) else ()
+    marks = [i for i, row in gaps if row.startswith("[… ") and row.endswith("rows]")]
     least = max(_ALIKE_SHARE * len(filled), 3)
     for cells_of in _ways_to_split(sample):
         width, widths = len(cells_of(sample)), [len(cells_of(row)) for row in filled]

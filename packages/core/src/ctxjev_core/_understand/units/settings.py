@@ -21,7 +21,7 @@ def split(source: Source) -> Iterator[Region]:
         source.origin == "file" and not source.path.endswith(_SUFFIXES)
     ):
         return
-    if "\n[" not in padded:
+    if "[" not in padded:
         return
     found = [each for each in _SECTION.finditer(padded) if not GAP.fullmatch(each[0][1:])]
     if not any(_BODY.match(padded, each.end()) for each in found):

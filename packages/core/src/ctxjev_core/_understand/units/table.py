@@ -52,7 +52,7 @@ def regions_of(source: Source) -> list[Region]:
 
 def _regions_of(source: Source) -> list[Region]:
     regions = [region for split in SPLITTERS for region in split(source)]
-    if source.origin in ("shell", "other") and "\\n" in source.text:
+    if source.origin in ("shell", "other") and "\\" in source.text and "\\n" in source.text:
         for found in _STRING_VALUE.finditer(source.text):
             was_long = len(found[1]) >= _LEAST_STRING_CHARS or "\n[…" in found[1]
             if was_long and "\\n" in found[1]:
