@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from itertools import groupby
 
 from ctxjev_core._understand.units.region import Region, Span
 
@@ -44,8 +45,8 @@ class Layout:
 
     def _lines(self, start: int, end: int) -> Span:
         last = len(self._starts) - 1
-        first = min(bisect_right(self._starts, start), last) - 1
-        return first, min(max(bisect_left(self._starts, end), first + 1), last)
+        first = bisect_right(self._starts, start, 0, last) - 1
+        return first, bisect_left(self._starts, end, first + 1, last)
 
     def _add_needs(self, span: Span, needs: tuple[Span, ...]) -> None:
         held = self._needs[span[0] : span[1]]
@@ -72,10 +73,10 @@ class Layout:
         seen = set(waiting)
         while waiting:
             start, end = waiting.pop()
-            first = self._wholes[start]
-            start, end = first[0] if first else start, self.end_of_whole(end)
+            first, last = self._wholes[start], self._wholes[end - 1]
+            start, end = first[0] if first else start, last[1] if last else end
             spans.append((start, end))
-            for needs in dict.fromkeys(self._needs[start:end]):
+            for needs, _ in groupby(self._needs[start:end]):
                 for need in needs:
                     if need not in seen and not start <= need[0] < need[1] <= end:
                         seen.add(need)
