@@ -76,3 +76,17 @@ def test_a_write_that_failed_is_no_version(went_too):
     sent = compact_messages(history, target_tokens=900, archive=Archive()).messages
 
     assert assert_the_latest_is_first(sent, 1)
+
+
+@pytest.mark.parametrize(
+    ("query", "number"), [("docs/a.md", 1), ("/shop/docs/a.md", 1), ("a.md", 2)]
+)
+def test_relative_paths_that_end_alike_are_different_files(query, number):
+    reads = Reply(read("docs/a.md", version(1))), Reply(read("a.md", version(2)))
+    history = anthropic(["Go.", *reads, *filler(12)])
+    sent = compact_messages(history, target_tokens=600, archive=Archive()).messages
+
+    first = str(tool.search(Archive(), tool.scope_of(sent), query)).split("\n\n## ")[1]
+
+    assert f"VERSION = {number}" in first
+    assert not re.search(DOUBT, first)

@@ -46,6 +46,8 @@ NOTATIONS = {
     "YAML map": ("{o}:\n  env:", "    key{j}: {w} {s}", None, "\n"),
     "YAML text": ("- id: {o}\n  body: |", "    {w} {s}", "", "\n"),
     "INI": ("[{o}]", "key{j} = {w} {s}", "", "\n"),
+    "INI, paths": ("[/srv/{o}, b]", "key{j} = {w} {s}", "", "\n"),
+    "YAML, keys with colons": ("deploy:{o}:\n  env:", "    key{j}: {w} {s}", None, "\n"),
     "TOML array": (
         '[[package]]\nversion = "1"\nname = "{o}"\n\n[package.extras]',
         'key{j} = "{w} {s}"',
@@ -167,3 +169,24 @@ def test_a_value_does_not_bring_the_name_of_every_record_before_it(notation):
 
     assert "55" in re.findall(OWNER, needed)
     assert len(set(re.findall(OWNER, needed))) < 5, needed
+
+
+@every_scorer
+def test_what_xml_comments_out_comes_with_the_marks_of_its_comment(scorer):
+    for rng in seeds(2):
+        view = read("a.xml", f"<items>\n<!-- disabled\n{records(rng, 'XML')}\n-->\n</items>")
+
+        for excerpt in excerpts(view, scorer=scorer):
+            assert re.search(r"(?s)<!--.*said.*-->", excerpt) or "said" not in excerpt
+
+
+@every_scorer
+def test_a_row_comes_with_the_cell_that_spans_it(scorer):
+    rows = (
+        f"<tr>{f'<td rowspan=20>owner{n // 20}</td>' * (not n % 20)}"
+        f"<td>said{n // 20}</td><td>item {n} of {' '.join(WORDS)}</td></tr>"
+        for n in range(100)
+    )
+    page = "\n".join(["<table>", "<tr><th>a</th><th>b</th><th>c</th></tr>", *rows, "</table>"])
+
+    assert assert_values_are_in_place(Tool("fetch", {"url": "a"}, page), scorer)

@@ -97,6 +97,9 @@ def test_after_a_command_that_may_have_rewritten_files_a_view_says_so(command, s
         write("/app/src/repay.py", NEW),
         read("/app/src/pay.py", "The file has not changed since it was last read."),
         read("/app/src/pay.py", SOURCE),
+        Tool("edit_file", {"path": "src/pay.py", "old_str": OLD, "dryRun": True}, "Would do."),
+        Tool("edit_file", {"path": "src/pay.py", "old_str": OLD}, "Text to replace not found."),
+        Tool("create_file", {"repo": "other", "path": "src/pay.py", "content": NEW}, "Ok"),
         Tool("python", {"code": "print(open('src/pay.py').read())"}, ""),
         bash("cd /elsewhere && sed -i s/30/90/ src/pay.py", ""),
         bash("cat src/pay.py > /tmp/copy.py", ""),
@@ -168,3 +171,11 @@ def test_text_that_is_appended_replaces_nothing():
     appended = Tool("write_file", {"path": "src/pay.py", "content": "x = 1", "mode": "append"}, "")
 
     assert OLD in views(VIEW, appended, keeps=[0.7])[0]
+
+
+def test_the_same_command_in_another_folder_reads_another_file():
+    first, second = (bash("cat pay.py", text) for text in (SOURCE, SOURCE.replace(OLD, NEW)))
+
+    (output,) = views(first, bash("cd ../other", ""), second, keeps=[0.05])
+
+    assert output.startswith("[ctxjev: ok;")

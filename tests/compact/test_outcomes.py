@@ -147,8 +147,12 @@ def test_trouble_in_a_command_s_last_lines_stays(failure):
 @pytest.mark.parametrize(
     ("name", "reply", "outcome"),
     [
-        ("charge", {"success": True, "result": {"status": "declined"}}, "failed"),
-        ("charge", {"ok": True, "data": {"error": "no funds"}}, "failed"),
+        ("charge", {"success": True, "result": {"status": "declined"}}, "returned"),
+        ("charge", {"status": "declined"}, "failed"),
+        ("switch_db", {"status": "failover_complete"}, "returned"),
+        ("mark_failed", {"status": "failed"}, "returned"),
+        ("rename_machine", {"id": "W17", "state": "running"}, "returned"),
+        ("charge", {"ok": True, "data": {"error": "no funds"}}, "returned"),
         ("charge", {"ok": True, "data": {"status": "paid", "error": None}}, "ok"),
         ("reject_order", {"status": "rejected"}, "returned"),
         ("get_payment", {"status": "declined"}, "returned"),
@@ -158,3 +162,21 @@ def test_a_refusal_is_a_failure_unless_it_was_asked_for_or_only_read(name, reply
     tool = Tool(name, {"id": "W17"}, json.dumps({**reply, "log": LOG}))
 
     assert outputs(tool)[-1].startswith(f"[ctxjev: {outcome};")
+
+
+def test_a_refusal_inside_a_success_is_shown_in_the_excerpt_and_in_the_trace():
+    reply = json.dumps({"success": True, "log": LOG, "result": {"status": "declined"}})
+    charge = Tool("charge", {"id": "W17"}, reply)
+
+    assert all("declined" in output for output in outputs(charge))
+    ((_, result),) = passes(bash("ls", LOG), charge, Tool("charge", {}, "Done."), keeps=[0])
+    assert 'charge W17 → "status": "declined"' in json.dumps(
+        result.messages, ensure_ascii=False
+    ).replace('\\"', '"')
+
+
+@pytest.mark.parametrize("name", ["  ✓ gives up after 3 failures", "test_count[2 errors] PASSED"])
+def test_the_name_of_a_test_that_passed_counts_no_failures(name):
+    run = bash("npm test | tail", f"{LOG}\n{name}\n40 passed")
+
+    assert outputs(run)[-1].startswith("[ctxjev: ok")

@@ -143,3 +143,11 @@ def test_a_prompt_that_folds_still_leads_to_what_its_summary_replaced(tmp_path):
 
     assert transcript not in str(sent)
     assert "remark" in tool.look_up(Archive(tmp_path), tool.scope_of(sent), {"id": transcript})
+
+
+def test_a_summary_that_would_crowd_the_request_is_done_without():
+    history, reports = anthropic(talk()), []
+    compactor = Compactor(**LIMITS, summarize=lambda text: text * 3, on_compaction=reports.append)
+
+    assert compactor.apply(history) == Compactor(**LIMITS).apply(history)
+    assert "there is room for" in reports[-1].errors[0]

@@ -18,6 +18,7 @@ Summarizer = Callable[[str], Union[str, Awaitable[str]]]
 
 # Words that take less of the room than this are not worth a model's time.
 _LEAST_SHARE, _LEAST_TOKENS = 0.25, 200
+_MOST_SHARE = 0.5  # of the room under the trigger
 
 
 def summarizing(brief: Brief, summarize: Summarizer, archive: Archive | None) -> Work[None]:
@@ -42,4 +43,7 @@ def summarizing(brief: Brief, summarize: Summarizer, archive: Archive | None) ->
         if not isinstance(summary, str) or not summary.strip():
             raise OptionError(f"summarize must return some text, not {summary!r:.60}")
         summary = archive.set_record("summaries", key, summary) if archive else summary
+    size, most = brief.history.count(summary), (brief.ceiling - brief.overhead) * _MOST_SHARE
+    if size > most:
+        raise OptionError(f"the summary has {size:,} tokens, and there is room for {most:,.0f}")
     folding.transcript, folding.summary = transcript, summary

@@ -76,7 +76,9 @@ def activity_of(name: str, arguments: dict[str, Any]) -> Activity:
         return shell if shell.acts or tool.runs_commands else Activity("other", True)
     if text.isidentifier():  # an editor tool with several verbs takes the verb as its command
         tool = tool_named(text)
-    if path and tool.kind in ("edit", "write"):
+    if path and isinstance(repository := arguments.get("repo"), str):
+        path = f"{repository}/{path}"
+    if path and tool.kind in ("edit", "write") and not is_rehearsal(arguments):
         appends = arguments.get("mode") == "append" or arguments.get("append") is True
         is_partial = appends or not arguments.keys().isdisjoint(OLD_KEYS)
         return Activity("edit" if is_partial else tool.kind, True, paths=(path,), changed=(path,))
@@ -87,6 +89,10 @@ def activity_of(name: str, arguments: dict[str, Any]) -> Activity:
     jobs = tuple(str(arguments[key]) for key in _JOB_KEYS if key in arguments)
     only_polls = name == "write_stdin" and not arguments.get("chars")
     return Activity("other", not only_polls and service_acts(tool, arguments), jobs=jobs)
+
+
+def is_rehearsal(arguments: dict[str, Any]) -> bool:
+    return arguments.get("dry_run") is True or arguments.get("dryRun") is True
 
 
 def _holds_plan(tool: Tool, arguments: dict[str, Any]) -> bool:

@@ -19,10 +19,12 @@ from ctxjev_core._history.steps import Call
 from ctxjev_core._support.text import as_text
 from ctxjev_core._understand.activity import activity_of
 from ctxjev_core._understand.changes import Change, changes_of
+from ctxjev_core._understand.handles import handle_in
 from ctxjev_core._understand.line_ranges import is_truncated
 from ctxjev_core._understand.numbering import prints_as_stored
-from ctxjev_core._understand.outcomes import failure_in, frame_of, handle_in, outcome_of
+from ctxjev_core._understand.outcomes import failure_in, outcome_of
 from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.replies import frame_of
 from ctxjev_core._understand.tools import COMMAND_KEYS, DIFF_KEY, NEW_KEYS, OLD_KEYS
 from ctxjev_core._understand.units.region import Origin
 

@@ -6,7 +6,9 @@ import re
 from enum import IntEnum
 
 from ctxjev_core._history.notes import Deed
+from ctxjev_core._support.text import clip
 from ctxjev_core._understand.call_facts import CallFacts
+from ctxjev_core._understand.outcomes import failure_in
 from ctxjev_core._understand.shell import Command
 from ctxjev_core._understand.subjects import short_step, telling_values
 from ctxjev_core._understand.tools import tool_named
@@ -18,6 +20,7 @@ _MILESTONE = re.compile(
 _PREPARATION = ("git add", "git fetch", "mkdir", "export", "source", "chmod")
 _STEPS = 3
 _FILES = 8
+_DOUBT_CHARS = 36
 
 
 def deed_of(facts: CallFacts) -> Deed | None:
@@ -35,7 +38,17 @@ def deed_of(facts: CallFacts) -> Deed | None:
     is_only_a_plan = activity.kind == "task" or (activity.sets_plan and facts.call.free_form)
     if not subjects and not is_only_a_plan:
         subjects = telling_values(facts.call.arguments, nested=kind != "plan")
-    return Deed(facts.call.name, ", ".join(subjects), (facts.ended_by or facts).told_outcome)
+    ending = facts.ended_by or facts
+    return Deed(facts.call.name, ", ".join(subjects) + _doubt(ending), ending.told_outcome)
+
+
+def _doubt(facts: CallFacts) -> str:
+    """The words of a reply that put its success in doubt, without which it would read as done."""
+    if facts.told_outcome != "returned" or not facts.hides_failure:
+        return ""
+    at = failure_in(facts.output_text, facts.activity) or 0
+    line = facts.output_text[at : at + 2 * _DOUBT_CHARS].partition("\n")[0]
+    return f" → {clip(' '.join(line.split()), _DOUBT_CHARS)}"
 
 
 def _steps(command: Command) -> list[str]:

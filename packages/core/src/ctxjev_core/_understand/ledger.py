@@ -37,9 +37,12 @@ class Ledger:
         self._calls = calls
         self._folders: list[str] = []
         self._by_name: dict[str, set[str]] = defaultdict(set)
-        folder = ""
+        self._last_named: list[str] = []
+        """For each call, the last folder that was named, since a shell may have stayed there."""
+        folder = named = ""
         for facts in calls:
             own = facts.activity.folder
+            self._last_named.append(named := own or named)
             self._folders.append(own if _ABSOLUTE.match(own) else posixpath.join(folder, own))
             folder = own if _ABSOLUTE.match(own) else folder
             for path in facts.activity.paths:
@@ -74,7 +77,7 @@ class Ledger:
             for path in files_given(facts.call.arguments) if facts.took_effect else ():
                 self._suspects[self.file(facts, path)].append(facts.index)
         elif activity.kind == "read" and len(activity.paths) == 1 and not facts.cuts:
-            self._last_reads[_request_of(facts)] = facts.index
+            self._last_reads[self._request_of(facts)] = facts.index
 
     def _joined(self, facts: CallFacts, path: str) -> str:
         path = path.replace("\\", "/")
@@ -140,11 +143,17 @@ class Ledger:
         is_doubtful = is_suspect or self._last_rewriter > facts.index
         return MAY_HAVE_CHANGED if kind in _VIEWS and is_doubtful else ""
 
+    def _request_of(self, facts: CallFacts) -> str:
+        command = facts.activity.command
+        return (
+            self._last_named[facts.index] + command.text if command else str(facts.call.arguments)
+        )
+
     def _reread(self, facts: CallFacts) -> CallFacts | None:
         """The last read that asked for the same, if it is later and was given another text."""
         if facts.activity.kind != "read":
             return None
-        last = self._calls[self._last_reads.get(_request_of(facts), facts.index)]
+        last = self._calls[self._last_reads.get(self._request_of(facts), facts.index)]
         is_other = last.index > facts.index and last.output_text != facts.output_text
         return last if is_other and last.outcome != "failed" else None
 
@@ -177,10 +186,3 @@ class Ledger:
                 for other in (*writers, *self._later(self._suspects, file, facts)):
                     outdated |= probably_replaced(part, other, file)
         part.barred.update(i for i in outdated if not part.lines[i].startswith("*** "))
-
-
-def _request_of(facts: CallFacts) -> str:
-    activity = facts.activity
-    return activity.folder + (
-        activity.command.text if activity.command else str(facts.call.arguments)
-    )

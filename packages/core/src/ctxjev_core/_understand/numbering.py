@@ -6,7 +6,7 @@ import re
 
 from ctxjev_core._history.notes import GAP
 from ctxjev_core._understand.gutters import gutter_in, numbers_shown
-from ctxjev_core._understand.outcomes import frame_of
+from ctxjev_core._understand.replies import frame_of
 
 _PRINTER = re.compile(r"(?:cd|cat|head|tail|sed)\s")
 _NUMBERING_OPTION = re.compile(r"cat\s(?:.*\s)?-(?:[a-zA-Z]*[nb]|-number)")

@@ -6,28 +6,9 @@ import re
 
 from ctxjev_core._history.steps import Call
 from ctxjev_core._understand.activity import Activity
-from ctxjev_core._understand.tools import tool_named
+from ctxjev_core._understand.handles import handle_in
+from ctxjev_core._understand.replies import FRAME_CHARS, REPLY_CHARS, frame_of, top_level
 
-_HANDLE = re.compile(
-    r"(?:Process running with session ID|running in background with ID:|running with cell ID"
-    r"|running in the background\W{1,3}PID:?"
-    r"|Async agent launched successfully\.\s+agentId:|SESSION_ID=|\"session_id\":) ?(\w+)"
-)
-_ANY_HANDLE = re.compile(
-    r"(?i)\b(?:running|started|background)\b.{0,60}?(?:\b|_)p?id\W{1,3}(\w[\w-]*)"
-)
-# An order can be pending too, so a plain id needs a plainer word.
-_JOBS = tuple(
-    (re.compile(rf'"{key}": ?"?([\w-]+)'), re.compile(rf'"(?:status|state)": ?"(?i:{states})'))
-    for key, states in (
-        ("(?:job|task|run|operation)_?[iI]d", "running|queued|pending|in_progress|started"),
-        ("id", "running|queued"),
-        (
-            r"(?:\w*(?:_id|Id)|id)",
-            "running|queued|pending|in.progress|started|processing|submitted",
-        ),
-    )
-)
 # As tools frame it around a command's output, and not as a log within it mentions one.
 _EXIT_CODE = re.compile(
     r"(?:^(?:process exited with code|exit code:?)|^\[(?:the )?command \w+ with exit code"
@@ -35,21 +16,20 @@ _EXIT_CODE = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _SCRIPT_EXIT_CODE = re.compile(r'"exit_code":(-?[0-9]+)')
-_FRAME = re.compile(r"(?:Chunk ID|Script |Exit code|Process |Wall time)(?:.*\n){1,6}?Output:\n")
 _ERROR_OPENING = re.compile(
     r"\s{0,9}(?:(?:\w{0,40}Error|ERROR|error|fatal)\b ?(?::|executing)|Traceback \(most recent"
     r"|<tool_use_error>|\w+ (?:verification )?failed\b|aborted\b|An error occurred"
     r"|(?:Failed|Unable) to |Could not |No replacement was|The user (?:denied|doesn't want)"
     r"|(?:<.{0,200}<title>|HTTP/[0-9.]+ )[45][0-9][0-9]\b)"
 )
-_EMPTY = re.compile(r"\{\}|\[\]")
-_NESTED = re.compile(r"\{[^{}\[\]]*\}|\[[^{}\[\]]*\]")
 _SAYS_FAILED = re.compile(
     r"""["'](?:error["']: ?(?:["'](?!["'])|\(|[tT]rue)|(?:ok|success)["']: ?[fF]alse"""
     r"""|errors["']: ?\(|status(?:_code|Code)?["']: ?[45][0-9][0-9]\b"""
-    r"""|isError["']: ?true|status["']: ?["'](?i:error|fail))"""
+    r"""|isError["']: ?true)"""
 )
-_SAYS_REFUSED = re.compile(r"""["'](?:status|state)["']: ?["'](?i:(declin|reject|den)i?ed)""")
+_BAD_STATE = re.compile(
+    r"""["']status["']: ?["'](?i:(error|fail|declin|reject|den)(?:i?ed|ure)?)["']"""
+)
 _WRAPPER = re.compile(r"""["'](?:result|data|response|body|payload)["']: ?(?=\{)""")
 _SAYS_OK = re.compile(
     r"""["'](?:(?:ok|success)["']: ?[tT]rue|status["']: ?["'](?i:ok|succe\w+)["'])"""
@@ -60,6 +40,11 @@ _CHECK_FAILED = re.compile(
     re.MULTILINE,
 )
 _FAILURES_COUNTED = re.compile(r"\b[1-9][0-9]{0,6} (?:fail(?:ed|ing|ures?)?|errors?)\b")
+_PASSED_TEST = re.compile(r"(?m)^(?: *(?:[✓✔√]|ok [0-9]|\(pass\)).*|.* PASSED\b.*)")
+_EDIT_REFUSED = re.compile(
+    r"(?i)(?!.{0,200}success)[^\n]{0,80}?\b(?:not found|no match|did not match|does not exist"
+    r"|permission denied|no such file|not unique)"
+)
 _CHECK_PASSED = re.compile(
     r"(?i)\b(?:ok|pass(?:ed|ing)?|succe\w+|built|finished|no (?:issues|errors|fixes)"
     r"|0 (?:issues|errors|fail\w*))\b"
@@ -80,10 +65,8 @@ _CLOSING_TROUBLE = re.compile(
 _FAILURE_PHRASES = (": command not found", "completed with exit code 1", "Permission denied")
 _HIDES_EXIT_CODE = re.compile(r"[|;\n]")
 _FLAG_CHARS = 100
-_FRAME_CHARS = 400
 _CLOSING_CHARS = 600
 _TAIL_CHARS = 4000
-_REPLY_CHARS = 20_000
 
 
 def outcome_of(call: Call, activity: Activity) -> str:
@@ -100,10 +83,12 @@ def outcome_of(call: Call, activity: Activity) -> str:
     shows_text = activity.kind in ("read", "search")
     if not (shows_text and reported_ok) and _ERROR_OPENING.match(output, frame_of(output)):
         return "failed"
-    fields = "" if shows_text else _top_level(output)
+    fields = "" if shows_text else top_level(output)
     if _SAYS_FAILED.search(fields) or (activity.kind == "other" and _wraps_an_error(output)):
         return "failed"
-    if fields and activity.acts and _was_refused(call, fields):
+    if fields and _was_refused(call, activity, fields):
+        return "returned" if _SAYS_OK.search(fields) else "failed"
+    if activity.changed and not activity.command and _EDIT_REFUSED.match(output):
         return "failed"
     # An API's refusal often comes without the error flag, in words that only the model can read.
     is_vouched = code == "0" or (reported_ok and activity.kind != "other")
@@ -122,42 +107,6 @@ def outcome_of(call: Call, activity: Activity) -> str:
     return "ok" if is_vouched or _SAYS_OK.search(fields) else "returned"
 
 
-def handle_in(call: Call, activity: Activity) -> str:
-    """What a job that is still running can be polled or stopped by."""
-    output = call.output
-    if call.running:
-        return call.call_id
-    if activity.kind in ("read", "search"):
-        return ""
-    found = _HANDLE.search(output, 0, _FRAME_CHARS)
-    if not found and output.startswith("Script "):
-        found = _HANDLE.search(output, max(len(output) - 40, 0))
-    if not found and _asks_for_background(call):
-        found = _ANY_HANDLE.search(output, 0, _FRAME_CHARS)
-        if found:
-            return found[1]
-    if not found:
-        fields = _top_level(output) if '"stat' in output[:_REPLY_CHARS] else ""
-        jobs = _JOBS[: 2 + tool_named(call.name).starts_job] if activity.acts else _JOBS[:1]
-        named = (job.search(fields) for job, state in jobs if state.search(fields))
-        return next((job[1] for job in named if job), "")
-    is_framed = not found[0].startswith(('"', "S")) or output.startswith("Script ")
-    return found[1] if is_framed and found[1] != "undefined" else ""
-
-
-def _asks_for_background(call: Call) -> bool:
-    switched_on = (str(key) for key, value in call.arguments.items() if value is True)
-    return any("background" in key.lower() for key in switched_on)
-
-
-def frame_of(output: str) -> int:
-    """The length of the header that a harness puts before what a command printed."""
-    found = _FRAME.match(output)
-    if not found:
-        return 0
-    return found.end() + (output[0] == "S" and output.startswith("\n", found.end()))
-
-
 def failure_in(output: str, activity: Activity) -> int | None:
     """Where the first line is that plainly reports a failure, if there is one.
 
@@ -166,6 +115,8 @@ def failure_in(output: str, activity: Activity) -> int | None:
     """
     if found := _FAILURE_LINE.search(f"\n{output}"):
         return found.start()
+    if activity.acts and activity.kind == "other" and (at := _wrapped_trouble(output)) > 0:
+        return at
     if activity.acts and activity.kind == "shell":
         closing = max(len(output) - _CLOSING_CHARS, 0)
         if found := _CLOSING_TROUBLE.search(output, closing):
@@ -174,7 +125,7 @@ def failure_in(output: str, activity: Activity) -> int | None:
 
 
 def _exit_code(output: str, activity: Activity) -> str | None:
-    header, framed, _ = output[:_FRAME_CHARS].partition("\nOutput:")
+    header, framed, _ = output[:FRAME_CHARS].partition("\nOutput:")
     codes: list[str] = []
     if output.startswith("Script "):  # of several commands, one that failed counts
         codes = _SCRIPT_EXIT_CODE.findall(output) + _EXIT_CODE.findall(output[-40:])
@@ -182,28 +133,27 @@ def _exit_code(output: str, activity: Activity) -> str | None:
     elif framed:
         codes = _EXIT_CODE.findall(header)
     elif activity.command:
-        codes = _EXIT_CODE.findall(header.partition("\n")[0] + "\n" + output[-_FRAME_CHARS:])
+        codes = _EXIT_CODE.findall(header.partition("\n")[0] + "\n" + output[-FRAME_CHARS:])
     return codes[-1] if codes else None
 
 
-def _top_level(output: str) -> str:
-    """The fields of a reply that is one JSON object, less those of the records within it."""
-    if not output.startswith("{"):
-        return ""
-    fields, count = _EMPTY.sub("0", output[1:_REPLY_CHARS]), 1
-    for _ in range(8):
-        fields, count = _NESTED.subn("()", fields) if count else (fields, 0)
-    return re.split(r"[\[}]", fields, maxsplit=1)[0]
+def _was_refused(call: Call, activity: Activity, fields: str) -> bool:
+    """To `reject_order`, "rejected" is success, and to a look-up it is only a record's state."""
+    if not (state := _BAD_STATE.search(fields)):
+        return False
+    stem = state[1].lower()
+    return stem not in f"{call.name} {call.arguments}".lower() if activity.acts else stem == "error"
 
 
-def _was_refused(call: Call, fields: str) -> bool:
-    """Also within a wrapper that reports success. To `reject_order`, "rejected" is success."""
-    if wrapper := _WRAPPER.search(call.output, 0, _REPLY_CHARS):
-        fields += _top_level(call.output[wrapper.end() :])
-    refusal = _SAYS_REFUSED.search(fields)
-    if refusal and refusal[1].lower() not in f"{call.name} {call.arguments}".lower():
-        return True
-    return bool(_SAYS_FAILED.search(fields))
+def _wrapped_trouble(output: str) -> int:
+    """Where a reply's inner result shows an error or a refusal, or else 0.
+
+    It may be the call's outcome or a record's state, so it is shown and not judged.
+    """
+    wrapper = _WRAPPER.search(output, 0, REPLY_CHARS) if output.startswith("{") else None
+    fields = top_level(output[wrapper.end() :]) if wrapper else ""
+    found = _BAD_STATE.search(fields) or _SAYS_FAILED.search(fields)
+    return output.find(found[0].rstrip("("), wrapper.end()) if wrapper and found else 0
 
 
 def _wraps_an_error(output: str) -> bool:
@@ -219,4 +169,5 @@ def _ends_in_a_traceback(output: str) -> bool:
 def _reports_failures(output: str) -> bool:
     """Passing tests log errors too, so a count has to be in the closing summary."""
     tail = output[-_TAIL_CHARS:]
-    return bool(_CHECK_FAILED.search(tail) or _FAILURES_COUNTED.search(tail[-_FRAME_CHARS:]))
+    summary = _PASSED_TEST.sub("", tail)[-FRAME_CHARS:]
+    return bool(_CHECK_FAILED.search(tail) or _FAILURES_COUNTED.search(summary))

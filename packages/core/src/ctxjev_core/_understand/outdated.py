@@ -8,10 +8,11 @@ from typing import Any
 
 from ctxjev_core._history.notes import GAP
 from ctxjev_core._support.text import strings_in
+from ctxjev_core._understand.activity import is_rehearsal
 from ctxjev_core._understand.call_facts import CallFacts
 from ctxjev_core._understand.changes import Change
-from ctxjev_core._understand.outcomes import frame_of
 from ctxjev_core._understand.parts import Part
+from ctxjev_core._understand.replies import frame_of
 from ctxjev_core._understand.shell import NAMED_FILE
 from ctxjev_core._understand.tools import PATH_KEYS, first_string
 
@@ -111,6 +112,8 @@ def probably_replaced(part: Part, writer: CallFacts, file: str) -> set[int]:
 
 def files_given(arguments: dict[str, Any]) -> list[str]:
     """The files that an unknown action is given, or that its code names if that writes any."""
+    if is_rehearsal(arguments):
+        return []
     paths = (first_string(arguments, (key,)) for key in (*PATH_KEYS, *_MOVED_KEYS))
     code = first_string(arguments, ("code",)) or ""
     words = code.replace('"', "'").split("'") if _CODE_WRITES.search(code) else ()

@@ -14,7 +14,7 @@ from ctxjev_core._understand.gaps import Counted, counted_gap, counted_in
 from ctxjev_core._understand.gutters import gutter_in
 from ctxjev_core._understand.layout import Layout
 from ctxjev_core._understand.numbering import numbers_from, numbers_in_excerpt, without_gutter
-from ctxjev_core._understand.outcomes import frame_of
+from ctxjev_core._understand.replies import frame_of
 from ctxjev_core._understand.units.region import Origin, Region, Source, Span
 from ctxjev_core._understand.units.table import regions_of
 

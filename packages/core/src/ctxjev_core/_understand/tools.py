@@ -37,7 +37,10 @@ _KINDS: list[tuple[Kind, re.Pattern[str]]] = [
     ("task", re.compile(r"^task_(?:create|update)$")),
     ("skill", re.compile(r"^(?:(?:load|use|activate|read|get|view)_)?skill(?:_view)?$")),
     ("edit", re.compile(r"(?<!cr)edit|replace|(?<!dis)patch|insert")),
-    ("write", re.compile(r"write|create|save|(?:update|put|set|modify)_file$")),
+    (
+        "write",
+        re.compile(r"write|save|create(?:$|_.*(?:file|note|doc))|(?:update|put|set|modify)_file$"),
+    ),
     ("search", re.compile(r"grep|glob|search|find|list|^ls$")),
     ("read", re.compile(r"read|view|open|cat|get_file")),
 ]

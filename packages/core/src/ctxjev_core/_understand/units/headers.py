@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctxjev_core._history.notes import GAP
-from ctxjev_core._understand.outcomes import frame_of
+from ctxjev_core._understand.replies import frame_of
 from ctxjev_core._understand.units.region import Region, Source, Span, head_of, trimmed
 
 _FIELD = re.compile(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ctxjev_core._understand.outcomes import frame_of
+from ctxjev_core._understand.replies import frame_of
 from ctxjev_core._understand.units.region import Region, Source
 
 _PATH = r"(?=[^\s./\\]{0,200}[./\\]\w)(?:[A-Z]:)?[\w.@~+/\\-]{1,300}|\.[./][\w.@~+/-]{1,300}"

@@ -11,6 +11,7 @@ from ctxjev_core._understand.units.unusual import rows_gone, unusual_rows
 _SUFFIXES = (".html", ".htm", ".md", ".txt")
 _TAG = re.compile(r"(?i)<(/?)(table|tr)\b[^<>]{0,600}>")
 _CELL = re.compile(r"(?i)<t([dh])\b[^<>]{0,600}>((?:[^<]|<(?!/?t[dhr]\b)){0,200})")
+_ROWSPAN = re.compile(r"""(?i)\A[^>]*\browspan=["']?([0-9]{1,3})""")
 _WHOLE_CHARS = 600
 _HEADER_CHARS = 2000
 _HEADER_ROWS = 3
@@ -60,7 +61,11 @@ def _rows(text: str, rows: list[Span]) -> Iterator[Region]:
     header = [row for row in rows[:top] if row[1] - row[0] <= _HEADER_CHARS]
     yield Region(start, end, (*header, *unusual))
     yield from (Region(*row, notable=True) for row in unusual)
-    for row, own in zip(rows[top:], cells[top:]):
+    for place, (row, own) in enumerate(zip(rows[top:], cells[top:]), top):
+        for cell in own:  # one that spans rows belongs to each of them
+            if spanned := _ROWSPAN.search(cell[0]):
+                last = rows[min(place + max(int(spanned[1]), 1), len(rows)) - 1]
+                yield Region(row[0], last[1], (cell.span(),))
         if row[1] - row[0] <= _WHOLE_CHARS and text.find("\n[…", *row) < 0:
             yield Region(*row, whole=True, counts="record")
         else:

@@ -16,6 +16,7 @@ _NAMED = re.compile(
     r">[^<]{1,200}</|(?!(?:a|meta|input|select|textarea|button|form|slot|iframe)\s)"
     r"[a-z]\w{0,40} name=)"
 )
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _WEB_PAGE = re.compile(r"<(?:html|body|div|span)\b")
 _WHOLE_CHARS = 300
 _MAX_DEPTH = 30
@@ -32,6 +33,9 @@ def split(source: Source) -> Iterator[Region]:
     text = source.text
     if not _is_xml(source):
         return
+    for comment in _COMMENT.finditer(text):  # or what it disables would read as live
+        start, end = comment.span()
+        yield Region(start, end, ((start, start + len("<!--")), (end - len("-->"), end)))
     opened: list[_Open] = []
     for found in _TAG.finditer(text):
         if not found[1]:

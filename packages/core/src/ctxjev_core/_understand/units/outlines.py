@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ctxjev_core._history.notes import GAP
-from ctxjev_core._understand.outcomes import frame_of
+from ctxjev_core._understand.replies import frame_of
 from ctxjev_core._understand.units.names import ABOUT_KEYS, names_among
 from ctxjev_core._understand.units.pages import is_snapshot
 from ctxjev_core._understand.units.region import Region, Source, Span, head_of
 
-_KEY = r"""(?:[A-Z][\w-]{0,24}(?: [\w-]{1,16}){1,2}|["']?[\w/$][\w./{}@-]{0,80}["']?)"""
+_KEY = (
+    r"""(?:[A-Z][\w-]{0,24}(?: [\w-]{1,16}){1,2}|["']?[\w/$.][\w./{}@-]{0,80}["']?"""
+    r"|[\w.-]{1,40}(?:[ :][\w.-]{1,40}){1,3}(?=: ?\r?\n))"
+)
 _MARKER = r"(?:-|[0-9]{1,3}\.)(?: +|(?=\r?\n))"
 _BREAK = rf" ?\r?\n(?:{GAP.pattern.replace('?P<line>', '').replace('?P<rows>', '')}\n|#.*\n)?"
 _NESTED_KEY = re.compile(rf":{_BREAK}(?: *- | +){_KEY}:\s")

@@ -8,7 +8,7 @@ from operator import methodcaller
 from typing import NamedTuple
 
 from ctxjev_core._history.notes import GAP, gap
-from ctxjev_core._understand.outcomes import frame_of
+from ctxjev_core._understand.replies import frame_of
 from ctxjev_core._understand.units.logs import is_log
 from ctxjev_core._understand.units.region import Region, Source, Span, lines_of
 from ctxjev_core._understand.units.unusual import LEAST_ROWS, rows_gone, unusual_rows

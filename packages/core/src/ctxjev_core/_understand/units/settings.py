@@ -9,7 +9,7 @@ from ctxjev_core._history.notes import GAP
 from ctxjev_core._understand.units.names import names_among
 from ctxjev_core._understand.units.region import Region, Source, Span, head_of, trimmed
 
-_SECTION = re.compile(r"\n\[(\[?)([\w\"'*][^\[\]\n,]{0,120})\]\]?(?:[ \t]+[#;].*| ?\r)?(?=\n)")
+_SECTION = re.compile(r"\n\[(\[?)([\w\"'*/.~@][^\[\]\n]{0,120})\]\]?(?:[ \t]+[#;].*| ?\r)?(?=\n)")
 _SETTING = re.compile(r"\n[ \t]*([\w.\"-]{1,80}(?: \w{1,20}){0,3}) *=.*")
 _BODY = re.compile(rf"(?:\n(?:[#;].*| ?\r)?(?=\n)){{0,20}}(?:{_SETTING.pattern}|\n\[…)")
 _SUFFIXES = (".ini", ".toml", ".cfg", ".conf", ".cnf", ".lock", ".service", ".txt", "config")

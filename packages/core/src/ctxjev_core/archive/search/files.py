@@ -15,6 +15,7 @@ from ctxjev_core.archive.search.matches import Match
 from ctxjev_core.archive.search.sources import Lost, Source
 from ctxjev_core.archive.search.timeline import Timeline
 
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _FIRST_BYTES = 3000
 _LATER_BYTES = 300
 _CALLS = 200
@@ -49,7 +50,9 @@ class Versions(NamedTuple):
 
 def versions_of(path: str, lost: Lost) -> Versions:
     by_id = {source.id: source for source in lost.sources}
-    calls = list(islice(_calls_on(_normal(path), lost.calls, by_id), _CALLS))
+    alike = list(islice(_calls_on(_normal(path), lost.calls, by_id), _CALLS))
+    others = _other_files(_normal(path), {own for _, _, own in alike})
+    calls = [(row, changed) for row, changed, own in alike if own not in others]
     times = Timeline([row for row, _ in calls])
     calls.sort(key=lambda call: times.is_older(call[0]))
     found = [each for call in calls[:_COMPARED] if (each := _version(*call, by_id, lost.sources))]
@@ -105,8 +108,10 @@ def _lines_of(texts: dict[str, bytes], side: str) -> set[bytes]:
     return {line.strip() for text in halves for line in text.split(b"\n")} - {b""}
 
 
-def _calls_on(path: str, calls: list[Row], by_id: dict[str, Source]) -> Iterator[tuple[Row, bool]]:
-    """Each call that shows or changes the file, and whether it changes it."""
+def _calls_on(
+    path: str, calls: list[Row], by_id: dict[str, Source]
+) -> Iterator[tuple[Row, bool, str]]:
+    """Each call that may be on the file, whether it changes it, and how it spells the path."""
     name = path.rpartition("/")[2]
     sought = encoded(name)
     for row in calls if name else ():
@@ -114,17 +119,24 @@ def _calls_on(path: str, calls: list[Row], by_id: dict[str, Source]) -> Iterator
         cuts = ((key, by_id[cut].data) for key, cut in row.named if key != OUTPUT and cut in by_id)
         long = {key: data.decode("utf-8", "replace") for key, data in cuts if sought in data}
         if row.tool == IN_HISTORY:
-            if _same(path, str(row.arguments.get("path"))):
-                yield row, False
+            if _same(path, own := _normal(str(row.arguments.get("path")))):
+                yield row, False, own
         elif long or name in row.arguments_json:
             # Not above: most queries are no path, and a plugin compiles all that it imports.
             from ctxjev_core._understand.activity import activity_of
 
             activity = activity_of(row.tool, row.arguments | long)
             did_nothing = row.note.startswith("failed") and not activity.command
-            is_on_it = any(_same(path, other) for other in activity.paths)
-            if is_on_it and activity.kind != "search" and not did_nothing:
-                yield row, bool(activity.changed)
+            own = next((p for p in map(_normal, activity.paths) if _same(path, p)), "")
+            if own and activity.kind != "search" and not did_nothing:
+                yield row, bool(activity.changed), own
+
+
+def _other_files(path: str, spellings: set[str]) -> set[str]:
+    """Of relative paths that end alike, only the one that covers most of `path` is that file."""
+    relative = {own for own in spellings if not _ABSOLUTE.match(own)}
+    covering = [own for own in relative if len(own) <= len(path)]
+    return relative - {max(covering, key=len)} if covering else set()
 
 
 def _in_a_list(row: Row, sources: list[Source]) -> Match | None:
@@ -142,5 +154,5 @@ def _normal(path: str) -> str:
 
 def _same(path: str, other: str) -> bool:
     """Either may be relative."""
-    shorter, longer = sorted((path, _normal(other)), key=len)
+    shorter, longer = sorted((path, other), key=len)
     return longer == shorter or longer.endswith(f"/{shorter}")
