@@ -23,8 +23,9 @@ from benchmarks.held_out import HELD_OUT
 from ctxjev_core import _formats
 from ctxjev_core._plan.compact.brief import Options, outline
 from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, NONE_FEATURES, Features
+from ctxjev_core._score.reuse.files import FileRow
 from ctxjev_core._score.reuse.focus import Focus
-from ctxjev_core._score.reuse.sources import FAMILIES, KINDS, FileRow, SourceRow, sources_of
+from ctxjev_core._score.reuse.sources import FAMILIES, KINDS, SourceRow, sources_of
 from ctxjev_core._understand.facts import understand
 from ctxjev_core.evaluation.cases import Case, cases_of
 from ctxjev_core.evaluation.facts import bare_line

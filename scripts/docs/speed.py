@@ -33,7 +33,8 @@ def by_size(
 
 
 def speed() -> str:
-    saved, loop = load("speed"), load("loop_speed")["triggers"]
+    saved, loops = load("speed"), load("loop_speed")
+    loop, long_loop = loops["triggers"], loops["longLoop"]
     real = saved["passes"][:-1]
     huge = (row for row in saved["peers"] if (row["through"], row["input"]) == ("library", "huge"))
     megabytes = {row["tool"]: row["peakMegabytes"] for row in huge}
@@ -48,7 +49,9 @@ def speed() -> str:
     return (
         f"{table(header, rows)}\n\n"
         f"Passes cover {len(real)} real histories. Between compactions, `Compactor.apply` takes "
-        f"{max(row['applyMedianMs'] for row in loop):.1f} ms, and a new instance catches up in "
+        f"{max(row['applyMedianMs'] for row in loop):.1f} ms, or "
+        f"{long_loop['applyMedianMs']:.0f} ms if a loop of {long_loop['turns']:,} turns resends "
+        "all of them. A new instance catches up in "
         f"{duration(max(row['catchUpSeconds'] for row in loop))}. "
         f"Measured on: {about.format(**saved['machine'])}."
     )
@@ -78,4 +81,13 @@ def features() -> str:
     return table(("", *SIZES.values()), [(name, *cells[key]) for key, name in FEATURES.items()])
 
 
-PARTS = {part.__name__: part for part in (speed, peers, features)}
+def releases() -> str:
+    rows = load("releases")["rows"]
+    sizes = {**SIZES, "vast": "15M"}
+    times = {(row["through"], row["input"]): f"{row['times']:.2f}" for row in rows}
+    names = {"library": "`compact_messages`", "command": "`ctxjev compact`"}
+    cells = [(name, *(times.get((key, size), "") for size in sizes)) for key, name in names.items()]
+    return table(("Time, over that of 0.1", *sizes.values()), cells)
+
+
+PARTS = {part.__name__: part for part in (speed, peers, features, releases)}

@@ -180,3 +180,18 @@ def test_the_name_of_a_test_that_passed_counts_no_failures(name):
     run = bash("npm test | tail", f"{LOG}\n{name}\n40 passed")
 
     assert outputs(run)[-1].startswith("[ctxjev: ok")
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        (f"content=[Text(text={LOG!r})] isError=True", "[ctxjev: failed"),
+        (
+            f"content={json.dumps({'text': json.dumps({'error': 'Not loaded'})})}\n{LOG}",
+            "Not loaded",
+        ),
+    ],
+    ids=["flag", "escaped"],
+)
+def test_a_failure_that_a_gateway_wrapped_is_shown(reply, shown):
+    assert shown in outputs(Tool("execute_tool", {"name": "save"}, reply))[-1]

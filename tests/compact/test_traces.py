@@ -153,6 +153,7 @@ def test_a_commit_is_told_by_its_message():
         ("Bash", "Command running in background with ID: 4711\nLOG"),
         ("Bash", "Command is running in the background. PID: 4711\nLOG"),
         ("exec_command", "Process running with session ID 4711\nOutput:\nLOG"),
+        ("Agent", "Async agent launched successfully. (Do not quote this.)\nagentId: 4711\nLOG"),
         ("exec", "Script running with cell ID 4711\nLOG"),
         ("export", '{"job_id": "4711", "status": "queued", "log": "LOG"}'),
         ("start_export", '{"log": "LOG", "exportId": "ex-4711", "status": "IN_PROGRESS"}'),
@@ -189,7 +190,7 @@ def test_the_start_of_a_job_that_has_ended_says_so_through_later_passes():
     for keep in (0.1, 0):
         messages = compact_messages(messages, keep=keep).messages
 
-        assert calls_in(messages)["call_0"].output.startswith("[ctxjev: running, ended later")
+        assert calls_in(messages)["call_0"].output.startswith("[ctxjev: failed, ended later")
 
 
 def test_the_trace_of_a_job_gives_how_it_ended():
@@ -273,3 +274,26 @@ def test_the_latest_list_of_steps_stays_whatever_its_tool_is_called(name, key, s
     arguments = {key: [step] * 40}
 
     assert left_of(Tool(name, arguments, "Saved."))["call_0"][1] == arguments
+
+
+def test_a_job_that_the_host_reported_as_over_does_not_pass_for_running():
+    start = bash("./serve", f"Command running in background with ID: b7\n{lines('log')}")
+    notice = "<task-notification>b7 completed</task-notification>"
+
+    assert "ended later" in left_of(Reply("Starting.", start), notice)["call_0"].output
+    assert "./serve (returned)" in str(left_of(start, notice))
+
+
+def test_an_action_is_not_told_after_a_later_call_that_stays():
+    question = Tool("AskUserQuestion", {"question": "Ship it?"}, "Yes.")
+    first = Reply("Looking.", read("a.py", lines("a")))
+
+    left = left_of(first, write("plan.md", lines("plan")), question)
+
+    assert "after this: Write plan.md (ok)" in left["call_0"].output
+
+
+def test_the_words_of_a_shell_loop_are_no_actions():
+    loop = bash("ls | while read f\ndo\nif true\nthen\nrm $f\nfi\ndone", lines("log"))
+
+    assert "Bash rm $f (ok)" in str(left_of(loop))

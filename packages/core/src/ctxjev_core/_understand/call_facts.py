@@ -19,7 +19,7 @@ from ctxjev_core._history.steps import Call
 from ctxjev_core._support.text import as_text
 from ctxjev_core._understand.activity import activity_of
 from ctxjev_core._understand.changes import Change, changes_of
-from ctxjev_core._understand.handles import handle_in
+from ctxjev_core._understand.handles import handle_in, handle_in_excerpt
 from ctxjev_core._understand.line_ranges import is_truncated
 from ctxjev_core._understand.numbering import prints_as_stored
 from ctxjev_core._understand.outcomes import failure_in, outcome_of
@@ -63,6 +63,8 @@ class CallFacts:
         """For a call that polls a running job, the call that started it."""
         self.ended_by: CallFacts | None = None
         """For a call that left a job running, the poll that saw it end."""
+        self.is_over = bool(self.note and self.note.stale == ENDED)
+        """Whether a poll or the host has told of the end of the job that it left running."""
         self._parts: dict[str, Part] = {}
         self.long_arguments = _long_arguments(call)
         others = call.arguments.keys() - self.long_arguments.keys() - {"description"}
@@ -89,14 +91,17 @@ class CallFacts:
     @property
     def told_outcome(self) -> str:
         """A file or a passing test may mention an error. Anywhere else, it puts `ok` in doubt."""
+        if self.ended_by and self.ended_by.outcome == "failed":
+            return "failed"
         is_doubtful = self.activity.kind in ("shell", "other") and self.hides_failure
         return "returned" if is_doubtful else self.outcome
 
     @property
     def handle(self) -> str:
         """What the job that it left running can be polled or stopped by."""
-        is_running = self.outcome == "running" and not (self.note and self.note.stale == ENDED)
-        return handle_in(self._as_returned, self.activity) if is_running else ""
+        if self.outcome != "running" or self.is_over:
+            return ""
+        return handle_in(self._as_returned, self.activity) or handle_in_excerpt(self.body)
 
     @property
     def _as_returned(self) -> Call:

@@ -39,7 +39,9 @@ def deed_of(facts: CallFacts) -> Deed | None:
     if not subjects and not is_only_a_plan:
         subjects = telling_values(facts.call.arguments, nested=kind != "plan")
     ending = facts.ended_by or facts
-    return Deed(facts.call.name, ", ".join(subjects) + _doubt(ending), ending.told_outcome)
+    has_ended = ending.outcome == "running" and ending.is_over
+    outcome = "returned" if has_ended else ending.told_outcome
+    return Deed(facts.call.name, ", ".join(subjects) + _doubt(ending), outcome)
 
 
 def _doubt(facts: CallFacts) -> str:

@@ -56,7 +56,7 @@ def understand(history: History) -> Facts:
                 facts.request_turn = facts.last_turn
         elif facts.running and "<task-notification>" in step.text:
             for handle in [handle for handle in facts.running if handle in step.text]:
-                del facts.running[handle]
+                facts.running.pop(handle).is_over = True
         facts.turns[step] = facts.last_turn
     return facts
 
@@ -70,6 +70,7 @@ def _follow_jobs(facts: CallFacts, running: dict[str, CallFacts]) -> None:
             if origin.activity.kind == "check":
                 facts.activity = activity._replace(kind="check", command=origin.activity.command)
             if facts.outcome != "running":
-                running.pop(job).ended_by = proxy(facts)
+                origin.ended_by, origin.is_over = proxy(facts), True
+                del running[job]
     if activity.kind not in ("read", "search", "edit", "write") and (handle := facts.handle):
         running.setdefault(handle, facts)

@@ -12,11 +12,12 @@ from ctxjev_core._understand.tools import tool_named
 _HANDLE = re.compile(
     r"(?:Process running with session ID|running in background with ID:|running with cell ID"
     r"|running in the background\W{1,3}PID:?"
-    r"|Async agent launched successfully\.\s+agentId:|SESSION_ID=|\"session_id\":) ?(\w+)"
+    r"|Async agent launched successfully\..{0,250}\s+agentId:|SESSION_ID=|\"session_id\":) ?(\w+)"
 )
 _ANY_HANDLE = re.compile(
     r"(?i)\b(?:running|started|background)\b.{0,60}?(?:\b|_)p?id\W{1,3}(\w[\w-]*)"
 )
+_KEPT_HANDLE = re.compile(r"(?:Id|ID|\bid|_id)\W{1,4}(\w[\w-]*)")
 # An order can be pending too, so a plain id needs a plainer word.
 _JOBS = tuple(
     (re.compile(rf'"{key}": ?"?([\w-]+)'), re.compile(rf'"(?:status|state)": ?"(?i:{states})'))
@@ -54,6 +55,12 @@ def handle_in(call: Call, activity: Activity) -> str:
         return next(new, "")
     is_framed = not found[0].startswith(('"', "S")) or output.startswith("Script ")
     return found[1] if is_framed and found[1] != "undefined" else ""
+
+
+def handle_in_excerpt(excerpt: str) -> str:
+    """An earlier pass kept the handle's line, but perhaps not the words that said what it is."""
+    found = _KEPT_HANDLE.search(excerpt)
+    return found[1] if found else ""
 
 
 def _asks_for_background(call: Call) -> bool:

@@ -118,7 +118,7 @@ class Ledger:
 
     def _staleness(self, facts: CallFacts) -> str:
         kind = facts.activity.kind
-        if facts.ended_by:
+        if facts.is_over:
             return ENDED
         if self._is_old_page(facts):
             return OLD_PAGE

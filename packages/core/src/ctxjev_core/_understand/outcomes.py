@@ -30,6 +30,7 @@ _SAYS_FAILED = re.compile(
 _BAD_STATE = re.compile(
     r"""["']status["']: ?["'](?i:(error|fail|declin|reject|den)(?:i?ed|ure)?)["']"""
 )
+_ESCAPED_ERROR = re.compile(r'(?<=\\")error\\{1,3}": ?\\{1,3}"\w')
 _WRAPPER = re.compile(r"""["'](?:result|data|response|body|payload)["']: ?(?=\{)""")
 _SAYS_OK = re.compile(
     r"""["'](?:(?:ok|success)["']: ?[tT]rue|status["']: ?["'](?i:ok|succe\w+)["'])"""
@@ -49,7 +50,7 @@ _CHECK_PASSED = re.compile(
     r"(?i)\b(?:ok|pass(?:ed|ing)?|succe\w+|built|finished|no (?:issues|errors|fixes)"
     r"|0 (?:issues|errors|fail\w*))\b"
 )
-_WRAPPED_ERROR = re.compile(r"""isError\\?["']: ?true""")
+_WRAPPED_ERROR = re.compile(r"""isError(?:\\?["']: ?true|=True)""")
 _LAST_EXCEPTION = re.compile(r"\n[\w.]{0,80}(?:Error|Exception)\b.*(?:\n[ \t].*){0,9}\s{0,9}\Z")
 _FAILURE_LINE = re.compile(
     r"\n(?:\x1b\[[0-9;]{1,9}m){0,3}(?:Traceback |[\w.]{0,80}(?:Error|Exception): |FAIL(?:ED)?\b"
@@ -150,6 +151,8 @@ def _wrapped_trouble(output: str) -> int:
 
     It may be the call's outcome or a record's state, so it is shown and not judged.
     """
+    if escaped := _ESCAPED_ERROR.search(output, 0, FRAME_CHARS):
+        return escaped.start()
     wrapper = _WRAPPER.search(output, 0, REPLY_CHARS) if output.startswith("{") else None
     fields = top_level(output[wrapper.end() :]) if wrapper else ""
     found = _BAD_STATE.search(fields) or _SAYS_FAILED.search(fields)

@@ -49,7 +49,7 @@ def _matching(part: Part, pattern: re.Pattern[str], lines: Iterable[int], limit:
 
 def telling_lines(facts: CallFacts) -> list[int]:
     """What a result has to show if it stays at all: why it failed, or the handle of its job."""
-    if facts.outcome == "running":
+    if facts.handle:
         handle = re.compile(rf"(?i:id)\W{{1,4}}{re.escape(facts.handle)}\b")
         return _matching(facts.part(), handle, _filled_lines(facts.part()), 1)
     if facts.outcome != "failed":

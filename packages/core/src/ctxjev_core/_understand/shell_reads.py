@@ -10,7 +10,7 @@ _READERS = re.compile(
     r"(?:cat|nl|head|tail|bat|less|rg|[ef]?grep|ag|fd|ls|dir|tree|pwd|cd|pushd|popd|echo|printf|wc"
     r"|sort|uniq|cut|tr|jq|diff|cmp|stat|file|d[uf]|which|type|command -v|whoami|date|uname|ps"
     r"|printenv|pgrep|lsof|sleep|true|false|test|basename|dirname|realpath|readlink|column|xxd|od"
-    r"|strings|base64|sha\d+sum|seq|export|set|for|done|fi|else|exit|\[+|[)}]+|sed|yq|awk|find|curl"
+    r"|strings|base64|sha\d+sum|seq|export|read|set|for|done|fi|else|exit|\[+|[)}]+|sed|yq|awk|find|curl"
     r"|(?:Get|Select|Where|Sort|Measure|Test)-\w+|Format-(?:Table|List|Wide)"
     r"|Write-(?:Host|Output)|Out-(?:Null|String)|xargs(?: -\S+)* (?:cat|grep|rg|wc|ls|head)"
     r"|git(?: -[Cc] \S+| --no-pager)* (?:status|diff|log|show|blame|grep|ls-\w+|rev-\w+|merge-base"

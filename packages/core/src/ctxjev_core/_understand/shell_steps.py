@@ -18,7 +18,7 @@ _LITERAL = re.compile(r"""(?s)("[^"\\]*(?:\\.[^"\\]*)*")|'[^']*'|\\.""")
 _SIMPLE = re.compile(rf"""(?s)(?:[^'"&|;\n\\>]+|{QUOTED}|\\.|>[&|]?|&>|['"])+""")
 _SUBSTITUTION = re.compile(r"(?<!\\)[$<>]\((?=([^()]*))|(?<!\\)`([^`]*)`")
 _LEAD_IN = re.compile(
-    r"(?:[\s({!]+|(?:do|then|else|elif|if|while|until|time|rtk|sudo|env|timeout \S+) "
+    r"(?:[\s({!]+|(?:do|then|else|elif|if|while|until|time|rtk|sudo|env|timeout \S+)(?: |$)"
     rf"|\w+=\"?\$\(|\w+=(?:{QUOTED}|[^\s'\"])*(?: |$))*"
 )
 

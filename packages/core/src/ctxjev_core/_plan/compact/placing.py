@@ -69,6 +69,12 @@ class Placing:
         self._anchor = call
         self.gone(Gone(), tuple(trace for trace in traces if trace.place != BEFORE))
 
+    def passes_over(self) -> None:
+        """A call that stays and can carry nothing. What came before it is not told after it."""
+        if isinstance(self._anchor, Call) and self._pending.deeds:
+            self._settle(self._anchor, AFTER)
+        self.stays()
+
     def stays(self) -> None:
         """A step that stays ends a run of folded prompts."""
         older = self._run[:-_TURNS_TOLD_APART]

@@ -60,7 +60,7 @@ class Renderer:
             elif step in self._candidates:
                 self._place_call(self._candidates[step], staying, made, placing)
             else:
-                placing.stays()
+                placing.passes_over()
         placing.finish()
         self._remove_pictures(made, placing.elsewhere)
         self._archive_thinking(made, staying, placing.elsewhere)
@@ -127,7 +127,7 @@ class Renderer:
         shown = shorten.without_images(facts) if is_imageless else self._shown[candidate]
         # Any change to a result takes its images out.
         if candidate.is_untouchable or (call.images and shown.excerpts is None):
-            placing.stays()
+            placing.passes_over()
         else:
             staying[call] = shown._replace(note=shown.note._replace(traces=()))
             placing.carrier(call, traces)

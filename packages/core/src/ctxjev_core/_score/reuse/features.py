@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import struct
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
@@ -13,15 +12,15 @@ from typing import NamedTuple
 
 from ctxjev_core._history.notes import OUTPUT
 from ctxjev_core._score.matching import matches
-from ctxjev_core._score.reuse.focus import CITERS, HALF_LIVES, NEVER, Citation, Focus
+from ctxjev_core._score.reuse.focus import HALF_LIVES, Focus
+from ctxjev_core._score.reuse.places import NOWHERE, PLACE_FEATURES, Places
 from ctxjev_core._score.reuse.sources import Source
 from ctxjev_core._score.reuse.words import Sieve, words_in
-from ctxjev_core._understand.ledger import file_name
 from ctxjev_core._understand.parts import Part
 
 BLOCK_FEATURES = (
     *("chars", "count", "novelty", "copy", "first", "last", "depth", "place"),
-    *("names", "variety", "near_edit", "matches", "declares", "defines", *CITERS, *HALF_LIVES),
+    *("names", "variety", "names_squared", "echoes", "matches", *PLACE_FEATURES, *HALF_LIVES),
 )
 NONE_FEATURES = (
     "none", "blocks", "has_edited", "turn_calls", "editing", "reading", "running", "just_read",
@@ -46,14 +45,11 @@ NAME_FEATURES = (
 _MIN_BLOCK_CHARS = 340
 _MAX_BLOCK_CHARS = 880
 _COPY_CHARS = 20
-_NEAR_LINES = 15
 _PLAIN_WORD_PULL = 0.3
 # A word's pull in all channels is packed into one integer, so that one sum adds them all up.
 _CHANNELS = struct.Struct(f"<{len(HALF_LIVES)}I")
 _PULL_STEPS = 300
 _NO_PULL = (0.0,) * len(HALF_LIVES)
-_UNCITED = (0.0,) * len(CITERS)
-_CITED_LINES = 4
 _SYLLABLE = re.compile(rb"[A-Za-z][a-z]{3,}")
 _HASH = re.compile(rb"[0-9a-f-]+")
 _DIGIT = re.compile(rb"[0-9]")
@@ -112,6 +108,9 @@ class Features:
         self._declared = words_in(" ".join(line.partition("(")[0] for line in declarations))
         held = ({word for reading in own for word in reading.words} for own in readings)
         self._sources = Counter(chain.from_iterable(held))
+        uses = Counter(chain.from_iterable(part.lines for part in self.parts))
+        repeated = ((line, n - 1) for line, n in uses.items() if n > 1)
+        self._echoes = {line: n for line, n in repeated if len(line.strip()) >= _COPY_CHARS}
         self._typed: Counter[bytes] = Counter()
         self._typed_age: dict[bytes, int] = {}
         pulls = self._pulls(sieve.names, sum(map(len, readings)))
@@ -155,19 +154,14 @@ class Features:
     ) -> None:
         source, part = self.sources[index], self.parts[index]
         lines, offsets = part.lines, part.offsets
-        edited = [-NEVER, *sorted(part.barred), len(lines) + NEVER]
         is_typed = part.name != OUTPUT
-        is_written = source.kind in ("new", "content")
-        declared = part.declarations if source.file_row else []
-        paths = source.facts.activity.paths if source.file_row and part.numbers else ()
-        citations = self._focus.citations.get(file_name(paths[0])) if paths else None
+        places = Places(source, part, self._focus) if source.file_row else None
         total = len(readings)
         for place, (start, end, fresh, variety, words) in enumerate(readings):
             chars = offsets[end] - offsets[start]
             names = tuple(filter(self._names.__contains__, words))
             pull = sum(filter(None, map(pulls.get, words)))
-            declares = bisect_left(declared, start) < bisect_left(declared, end)
-            after = bisect_left(edited, end)
+            echoes = sum(filter(None, map(self._echoes.get, lines[start:end])))
             row = (
                 log1p(chars),
                 log(end - start),
@@ -179,15 +173,10 @@ class Features:
                 place / total,
                 log1p(len(names)),
                 log1p(variety),
-                0.5 ** (min(abs(start - edited[after - 1]), edited[after] - end) / _NEAR_LINES),
+                log1p(len(names)) ** 2,
+                log1p(echoes),
                 next(matched) ** 0.5,
-                is_written and declares,
-                declares,
-                *(
-                    _cited(citations, part.numbers[start], part.numbers[end - 1])
-                    if citations
-                    else _UNCITED
-                ),
+                *(places.row(start, end) if places else NOWHERE),
                 *(_strengths(pull) if pull else _NO_PULL),
             )
             self.blocks.append(Block(index, start, end, names, row))
@@ -238,15 +227,6 @@ class Features:
             log1p(len(_SYLLABLE.findall(name))),
             *[heat.get(name, 0.0) for heat in self._focus.heat.values()],
         )
-
-
-def _cited(citations: list[Citation], first: int, last: int) -> list[float]:
-    """For each kind of citer, how lately it pointed at these lines or just beside them."""
-    heats = list(_UNCITED)
-    for citation in citations:
-        if citation.first - _CITED_LINES <= last and first <= citation.last + _CITED_LINES:
-            heats[citation.citer] = max(heats[citation.citer], citation.heat)
-    return heats
 
 
 def _strengths(pull: int) -> list[float]:

@@ -55,6 +55,7 @@ class FileUse:
     touches: list[int] = field(default_factory=list)
     edits: list[int] = field(default_factory=list)
     refused: int = NEVER
+    last_replaced: str = ""
 
 
 class Focus:
@@ -133,7 +134,10 @@ class Focus:
                 self.has_edited = True
         if age > _HALF_LIVES_HEARD * HALF_LIVES["planned"]:
             return
-        for _, old, new in facts.changes if age <= _HALF_LIVES_HEARD * HALF_LIVES["added"] else ():
+        for path, old, new in (
+            facts.changes if age <= _HALF_LIVES_HEARD * HALF_LIVES["added"] else ()
+        ):
+            self.files[file_name(path)].last_replaced = old or ""
             self._hear("replaced", old or "", age, except_in=new)
             self._hear("added", new, age)
         if activity.changed and facts.took_effect:

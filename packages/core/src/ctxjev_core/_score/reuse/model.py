@@ -16,7 +16,8 @@ from math import exp, inf
 from operator import mul
 
 from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, NONE_FEATURES, Features
-from ctxjev_core._score.reuse.sources import FAMILIES, FileRow, Source, SourceRow
+from ctxjev_core._score.reuse.files import FileRow
+from ctxjev_core._score.reuse.sources import FAMILIES, Source, SourceRow
 from ctxjev_core._understand.call_facts import CHARS_PER_TOKEN
 
 Weights = Mapping[str, Mapping[str, float]]

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from itertools import repeat
-from math import log, log1p
+from math import log1p
 from typing import NamedTuple
 
 from ctxjev_core._history.notes import OUTPUT
 from ctxjev_core._history.steps import Call
-from ctxjev_core._score.reuse.focus import NEVER, Focus
-from ctxjev_core._score.reuse.words import words_in
+from ctxjev_core._score.reuse.files import FileRow, Files
+from ctxjev_core._score.reuse.focus import Focus
 from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._support.text import strings_in
 from ctxjev_core._understand.call_facts import CallFacts
-from ctxjev_core._understand.ledger import file_name
 from ctxjev_core._understand.tools import COMMAND_KEYS
 
 _WRITTEN_KINDS = ("new", "content", "patch", "short_edit")
@@ -32,7 +29,6 @@ FAMILIES = {
 KINDS = tuple(kind for kinds in FAMILIES.values() for kind in kinds)
 _COMMAND_CHARS = 12
 _LONG_COMMAND_CHARS = 600
-_LATELY = 20
 _RECENT_CALLS = 8
 
 
@@ -47,36 +43,6 @@ class SourceRow(NamedTuple):
     repeats: float
     like_recent: float
     before_young_turn: float
-
-
-class FileRow(NamedTuple):
-    file_age: float
-    written_age: float
-    file_size: float
-    by_shell: float
-    touched: float
-    touches: float
-    rank: float
-    edits: float
-    unedited: float
-    edited_lately: float
-    edited_since: float
-    refused: float
-    pending: float
-    awaiting: float
-    skipped: float
-    newer_views: float
-    test: float
-    prose: float
-    hidden: float
-    like_edited: float
-    near_edited: float
-    file_asked: float
-    file_said: float
-    file_sought: float
-    file_planned: float
-    file_failing: float
-    file_returned: float
 
 
 class Source(NamedTuple):
@@ -116,71 +82,9 @@ def _is_apart(facts: CallFacts, name: str, text: str) -> bool:
     )
 
 
-class _Files:
-    """Describes the file that a source shows, by how the agent has used it."""
-
-    def __init__(self, request: ScoreRequest, focus: Focus) -> None:
-        self._focus = focus
-        uses = focus.files
-        self._last_edits = sorted(use.edits[-1] for use in uses.values() if use.edits)
-        self._last_touches = sorted(use.touches[-1] for use in uses.values())
-        lately = (name for name, s in uses.items() if s.edits and s.edits[-1] < _LATELY)
-        self._suffixes = {name.rpartition(".")[2] for name in lately}
-        changed = (path for e in request.facts.calls.values() for path in e.activity.changed)
-        self._folders = {path.rpartition("/")[0] for path in changed}
-        self._views: Counter[str] = Counter()
-        self._mentioned: dict[str, dict[str, float]] = {}
-
-    def row(self, facts: CallFacts, kind: str, row: SourceRow) -> FileRow:
-        """To be asked newest first."""
-        path = facts.activity.paths[0]
-        name, age = file_name(path), self._focus.age[facts.call]
-        use = self._focus.files[name]
-        edited = use.edits[-1] if use.edits else NEVER
-        edited_after = bisect_left(self._last_edits, age)
-        mentioned = self._mentions(name)
-        newer_views = self._views[name]
-        self._views[name] += kind == "read"
-        return FileRow(
-            file_age=row.age,
-            written_age=row.age * (kind in _WRITTEN_KINDS),
-            file_size=row.size,
-            by_shell=kind == "read" and bool(facts.activity.command),
-            touched=log1p(use.touches[-1]),
-            touches=log(len(use.touches)),
-            rank=log1p(bisect_left(self._last_touches, use.touches[-1])),
-            edits=log1p(len(use.edits)),
-            unedited=not use.edits,
-            edited_lately=0.5 ** (edited / 6),
-            edited_since=bool(use.edits) and edited < age,
-            refused=use.refused <= use.touches[-1] + 2,
-            pending=not edited_after,
-            awaiting=row.this_turn and not use.edits,
-            skipped=0.0 if use.edits else log1p(edited_after),
-            newer_views=log1p(newer_views),
-            test="test" in name or "spec" in name,
-            prose=name.endswith((".md", ".mdx", ".rst", ".txt")),
-            hidden="/." in path,
-            like_edited=name.rpartition(".")[2] in self._suffixes,
-            near_edited=path.rpartition("/")[0] in self._folders,
-            **mentioned,
-        )
-
-    def _mentions(self, name: str) -> dict[str, float]:
-        """How lately the file's name came up, in each way."""
-        if name not in self._mentioned:
-            stem, heat = name.partition(".")[0], self._focus.heat
-            spellings = words_in(f"{stem} {stem}.{name.rpartition('.')[2]}")
-            self._mentioned[name] = {
-                f"file_{way}": max(map(heat[way].get, spellings, repeat(0.0)), default=0.0)
-                for way in ("asked", "said", "sought", "planned", "failing", "returned")
-            }
-        return self._mentioned[name]
-
-
 def sources_of(request: ScoreRequest, focus: Focus) -> Iterator[Source]:
     """Newest first."""
-    files = _Files(request, focus)
+    files = Files(request, focus)
     commands: Counter[str] = Counter()
     recent = [facts.activity.kind for facts in request.facts.calls.values()][-_RECENT_CALLS:]
     youth = 0.5 ** (sum(not turns for turns in focus.turns_ago.values()) / _RECENT_CALLS)
@@ -213,7 +117,9 @@ def sources_of(request: ScoreRequest, focus: Focus) -> Iterator[Source]:
                     text,
                     kind,
                     row,
-                    files.row(facts, kind, row) if shows_file else None,
+                    files.row(facts, kind, row.size, kind in _WRITTEN_KINDS)
+                    if shows_file
+                    else None,
                     bool(noted) and facts.index <= noted[-1],
                 )
         commands[command] += bool(command)
