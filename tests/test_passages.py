@@ -21,7 +21,7 @@ from tests.histories import (
 from tests.invariants import split
 
 SESSION = json.loads((Path(__file__).parents[1] / "examples/session.json").read_bytes())
-MARKER = re.compile(r"\[(?:…|(?:… )?line \d+|ctxjev.*)\]")
+MARKER = re.compile(r"\[(?:…(?: \d+ \w+)?|(?:… )?line \d+|ctxjev.*)\]")
 GUTTER = re.compile(r"(?m)^ *\d+[\t→]")
 NUMBERED = "\n".join(f"{n:6}\t{row}" for n, row in enumerate(lines("tax", 200).split("\n"), 1))
 SCRIPT = [

@@ -116,10 +116,9 @@ class Renderer:
                 self._dropped[candidate] = shorten.dropped(facts, self._places.get(call, Place()))
             row, cuts = self._dropped[candidate]
             made.edits[call], made.cuts[call] = None, list(cuts)
-            calls = 1 + (facts.note.dropped if facts.note else 0)
-            placing.gone(
-                Gone([row], [candidate.deed] if candidate.deed else [], calls=calls), traces
-            )
+            placing.gone(Gone([row], [candidate.deed] if candidate.deed else [], calls=1), traces)
+            if facts.note and facts.note.listing:  # its count goes on, since it orders the passes
+                placing.elsewhere.add(Gone(earlier=[facts.note.listing], calls=facts.note.dropped))
             return
         if candidate not in self._shown:
             self._shown[candidate] = shorten.shown(candidate)

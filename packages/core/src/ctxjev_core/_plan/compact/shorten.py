@@ -149,6 +149,6 @@ def dropped(facts: CallFacts, place: Place) -> Dropped:
     earlier = facts.note or Note("")
     named = (*earlier.cuts, *((name, piece.id) for name, piece in cuts.items()))
     stale = CHANGED if earlier.stale == CHANGED else place.later
-    note = Note(facts.outcome, stale, named, earlier.dropped, earlier.listing)
+    note = Note(facts.outcome, stale, named)
     arguments = {name: value for name, value in facts.call.arguments.items() if name not in absent}
     return Dropped(lists.row(facts.call.name, arguments, note, place.order), tuple(cuts.values()))
