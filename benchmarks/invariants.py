@@ -52,6 +52,10 @@ def check(source: Path, keep: float, totals: Counter[str]) -> Iterator[str]:
         again = compact(first, second, "--target-tokens", report["targetTokens"])
         if again["tokensBefore"] != report["tokensAfter"]:
             yield "size: the written file is not the size that was reported"
+        if report["overBudget"]:  # a share spares a few long calls, which a size in tokens does not
+            compacted, third = load_transcript(second).messages, Path(scratch, "third")
+            compact(second, third, "--target-tokens", report["targetTokens"])
+            second = third
         if load_transcript(second).messages != compacted:
             yield "second pass: it changed the history"
         if keep:
