@@ -64,10 +64,10 @@ def activity_of(name: str, arguments: dict[str, Any]) -> Activity:
     folder = first_string(arguments, ("workdir", "cwd", "working_directory")) or ""
     if inner := _inner_calls(arguments):
         return _script_activity(inner)
-    if "*** Begin Patch" in text:
-        patched = tuple(PATCHED_FILE.findall(text))
-        return Activity("edit", True, None, text, patched, patched, folder)
-    if tool.kind == "edit" and not path and (patch := _as_patch(arguments, text)):
+    patch = text if "*** Begin Patch" in text else ""
+    if not (patch or path) and tool.kind == "edit":
+        patch = _as_patch(arguments, text)
+    if patch:
         patched = tuple(PATCHED_FILE.findall(patch))
         return Activity("edit", True, None, patch, patched, patched, folder)
     if text and not path and not tool.only_reads:
@@ -97,12 +97,14 @@ def is_rehearsal(arguments: dict[str, Any]) -> bool:
 
 def _holds_plan(tool: Tool, arguments: dict[str, Any]) -> bool:
     """Whatever its name, it is given `todos`; or it names a plan, and is given steps."""
+    if isinstance(arguments.get("todos"), list):
+        return True
     if not tool.names_plan or tool.only_reads or tool.kind == "task":
-        return isinstance(arguments.get("todos"), list)
+        return False
     return any(
-        key == "todos" or (steps and (key in _STEPS_KEYS or _has_progress(steps[0])))
+        key in _STEPS_KEYS or _has_progress(steps[0])
         for key, steps in arguments.items()
-        if isinstance(steps, list)
+        if isinstance(steps, list) and steps
     )
 
 

@@ -83,10 +83,14 @@ class CallFacts:
         return outcome_of(self._as_returned, self.activity)
 
     @cached_property
-    def hides_failure(self) -> bool:
-        """Whether a line reports a failure though the call ended well, so that it has to stay."""
+    def failure_at(self) -> int | None:
+        """Where a line reports a failure though the call ended well, so that it has to stay."""
         ended_well = self.outcome in ("ok", "returned")
-        return ended_well and failure_in(self.output_text, self.activity) is not None
+        return failure_in(self.output_text, self.activity) if ended_well else None
+
+    @property
+    def hides_failure(self) -> bool:
+        return self.failure_at is not None
 
     @property
     def told_outcome(self) -> str:
@@ -113,6 +117,12 @@ class CallFacts:
         command = self.activity.command
         has_steps = command is not None and len(command.acting) > 1
         return has_steps or self.activity.kind == "check" or self.outcome != "failed"
+
+    @property
+    def files_used(self) -> tuple[str, ...]:
+        """Those that it did show or change. A search's path is only where it looked."""
+        paths = self.activity.paths
+        return paths if paths and self.activity.kind != "search" and self.took_effect else ()
 
     @property
     def shows_snippet(self) -> bool:

@@ -8,7 +8,6 @@ from enum import IntEnum
 from ctxjev_core._history.notes import Deed
 from ctxjev_core._support.text import clip
 from ctxjev_core._understand.call_facts import CallFacts
-from ctxjev_core._understand.outcomes import failure_in
 from ctxjev_core._understand.shell import Command
 from ctxjev_core._understand.subjects import short_step, telling_values
 from ctxjev_core._understand.tools import tool_named
@@ -46,9 +45,8 @@ def deed_of(facts: CallFacts) -> Deed | None:
 
 def _doubt(facts: CallFacts) -> str:
     """The words of a reply that put its success in doubt, without which it would read as done."""
-    if facts.told_outcome != "returned" or not facts.hides_failure:
+    if facts.told_outcome != "returned" or (at := facts.failure_at) is None:
         return ""
-    at = failure_in(facts.output_text, facts.activity) or 0
     line = facts.output_text[at : at + 2 * _DOUBT_CHARS].partition("\n")[0]
     return f" → {clip(' '.join(line.split()), _DOUBT_CHARS)}"
 

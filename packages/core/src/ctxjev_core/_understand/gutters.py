@@ -11,8 +11,7 @@ _SURE = r"[\t→]"
 _UNSURE = {":": ":", "|": r"\|", " |": r" \|"}
 _ANY = rf"(?:{_SURE}|:| ?\|)"
 _FIRST = re.compile(rf"\n{_NUMBER}({_ANY})")
-_FIRST_SURE = re.compile(rf"\n{_NUMBER}({_SURE})")
-_SURE_GUTTER = re.compile(rf"\n{_NUMBER}{_SURE}")
+_SURE_GUTTER = re.compile(rf"\n{_NUMBER}({_SURE})")
 _TIME = re.compile(r"[0-9]{2}\b")
 _RULE = re.compile(r"[ +|-]{3,}\r?")
 _LEAST_LINES = 3
@@ -31,7 +30,7 @@ def gutter_in(padded: str) -> re.Pattern[str] | None:
     if first and first[2] in _UNSURE:
         if unsure := _unsure_gutter(padded, first):
             return unsure
-        first = _FIRST_SURE.search(padded, first.start())
+        first = _SURE_GUTTER.search(padded, first.start())
     return _SURE_GUTTER if first and not _is_under_a_header(padded, first) else None
 
 

@@ -137,7 +137,7 @@ class Ledger:
             return CHANGED if any(replaced_lines(text, later, exact=True) for text in texts) else ""
         if written:
             return CHANGED
-        if self._reread(facts) and self._gone_on_rereading(facts, facts.part()):
+        if (again := self._reread(facts)) and lines_missing(facts.part(), again.part()):
             return CHANGED
         is_suspect = any(self._later(self._suspects, file, facts) for file in files)
         is_doubtful = is_suspect or self._last_rewriter > facts.index
@@ -150,17 +150,15 @@ class Ledger:
         )
 
     def _reread(self, facts: CallFacts) -> CallFacts | None:
-        """The last read that asked for the same, if it is later and was given another text."""
+        """The last read that asked for the same, if it is later and was given another text.
+
+        It shows what something else changed in between, such as the user in an editor.
+        """
         if facts.activity.kind != "read":
             return None
         last = self._calls[self._last_reads.get(self._request_of(facts), facts.index)]
         is_other = last.index > facts.index and last.output_text != facts.output_text
         return last if is_other and last.outcome != "failed" else None
-
-    def _gone_on_rereading(self, facts: CallFacts, part: Part) -> set[int]:
-        """What something else changed between two reads, such as the user in an editor."""
-        last = self._reread(facts)
-        return lines_missing(part, last.part()) if last else set()
 
     def _is_old_page(self, facts: CallFacts) -> bool:
         page = self.current_page
@@ -180,8 +178,8 @@ class Ledger:
                     outdated = set(range(len(part.lines)))
                 elif changes := self._changes_after(facts, file):
                     outdated |= replaced_lines(part, changes, exact=exact)
-                elif exact:
-                    outdated |= self._gone_on_rereading(facts, part)
+                elif exact and (again := self._reread(facts)):
+                    outdated |= lines_missing(part, again.part())
                 writers = self._later(self._writers, file, facts)
                 for other in (*writers, *self._later(self._suspects, file, facts)):
                     outdated |= probably_replaced(part, other, file)

@@ -115,7 +115,7 @@ class Command:
         for step in self.acting:
             if step.startswith(("cp ", "mv ", "git mv ")):
                 files += _files_in(step)[:1]
-            elif ">" in step and not step.startswith("cat <<") and " <<" not in step:
+            elif ">" in step and " <<" not in step:
                 files += _REDIRECTED.findall(_without_phrases(step))
         return files
 

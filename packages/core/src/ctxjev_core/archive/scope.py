@@ -59,10 +59,9 @@ def _latest_on_files(history: History) -> list[str]:
 
     latest: dict[str, Call] = {}
     for facts in (CallFacts(call, 0, None) for call in history.calls):
-        if facts.activity.paths and facts.activity.kind != "search" and facts.took_effect:
-            for path in facts.activity.paths:
-                latest.pop(path, None)
-                latest[path] = facts.call
+        for path in facts.files_used:
+            latest.pop(path, None)
+            latest[path] = facts.call
     return [
         lists.row(IN_HISTORY, {"path": path}, Note("ok"), Order(lists.tag(call.call_id)))
         for path, call in latest.items()

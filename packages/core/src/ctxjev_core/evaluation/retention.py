@@ -81,9 +81,7 @@ def _replay(
     case: Case, keep: float, scorers: Mapping[str, ScorerChoice], count: CountTokens
 ) -> Iterator[tuple[str, Kept]]:
     history = _formats.read(case.messages, count_tokens=count)
-    older = [
-        call for call in history.calls if call.round < history.rounds and not call.fixed_because
-    ]
+    older = _older_calls(history)
     known = understand(history).calls
     checks = [call for call in older if known[call].activity.kind == "check"]
     target = target_for_share(history, older, keep)
@@ -93,13 +91,14 @@ def _replay(
         )
         after = _formats.reread(history, result.replacements)
         if result.over_budget:  # no pruner gains by running over
-            rest = [
-                call for call in after.calls if call.round < after.rounds and not call.fixed_because
-            ]
-            after = _pruned(after, rest, BASELINES["truncation"], target)
+            after = _pruned(after, _older_calls(after), BASELINES["truncation"], target)
         yield name, kept(case, checks, after)
     for name, baseline in BASELINES.items():
         yield name, kept(case, checks, _pruned(history, older, baseline, target))
+
+
+def _older_calls(history: History) -> list[Call]:
+    return [c for c in history.calls if c.round < history.rounds and not c.fixed_because]
 
 
 def _pruned(history: History, older: list[Call], baseline: Baseline, target: int) -> History:

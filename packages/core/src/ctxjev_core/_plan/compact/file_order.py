@@ -22,9 +22,9 @@ def places_in(facts: Facts) -> dict[Call, Place]:
     history = tag(next(iter(facts.prompts.values()), "")[:_OPENING_CHARS])
     clock = _clock(facts)
     files_of = {
-        call: [facts.ledger.file(each, path) for path in each.activity.paths]
+        call: [facts.ledger.file(each, path) for path in each.files_used]
         for call, each in facts.calls.items()
-        if each.activity.paths and each.activity.kind != "search" and each.took_effect
+        if each.files_used
     }
     later: dict[Call, str] = {}
     next_use: dict[str, str] = {}

@@ -42,8 +42,6 @@ NAME_FEATURES = (
     ),
 )
 
-_MIN_BLOCK_CHARS = 340
-_MAX_BLOCK_CHARS = 880
 _COPY_CHARS = 20
 _PLAIN_WORD_PULL = 0.3
 # A word's pull in all channels is packed into one integer, so that one sum adds them all up.

@@ -215,12 +215,14 @@ def _index(
         is_listing = source.kind in ("search", "shell") and not part.continued
         rows = list(enumerate(part.lines[block.start : block.end], block.start))
         for name in sorted(found):
+            if name not in wanted:  # an earlier name's lines show it too
+                continue
             spelled = name.decode()
             showing = [line for line, row in rows if spelled in row]
             alone = [
                 line for line in showing if is_listing or _STANDS_ALONE.match(part.lines[line])
             ]
-            if name not in wanted or not (alone or (showing and name in likeliest)):
+            if not (alone or (showing and name in likeliest)):
                 continue
             if source.kind == "other" and "://" in part.lines[showing[0]]:
                 continue  # an address says nothing without the text that it heads

@@ -43,7 +43,7 @@ def split(source: Source) -> Iterator[Region]:
     text = source.text
     if source.origin == "search" or ":" not in text:
         return
-    if source.origin == "file" and not source.path.endswith(_DATA_SUFFIXES):
+    if source.is_file_other_than(_DATA_SUFFIXES):
         return
     yield from _records(source, _fields(source), len(text), 1)
 

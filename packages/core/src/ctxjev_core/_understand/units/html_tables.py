@@ -20,9 +20,7 @@ _MAX_DEPTH = 5
 
 def split(source: Source) -> Iterator[Region]:
     text = source.text
-    if source.origin == "search" or (
-        source.origin == "file" and not source.path.endswith(_SUFFIXES)
-    ):
+    if source.origin == "search" or source.is_file_other_than(_SUFFIXES):
         return
     if "<" not in text or not ("<tr" in text or "<TR" in text):
         return

@@ -68,7 +68,7 @@ def split(source: Source) -> Iterator[Region]:
 
 
 def _is_outline(source: Source) -> bool:
-    if source.origin == "file" and not source.path.endswith(_DATA_SUFFIXES):
+    if source.is_file_other_than(_DATA_SUFFIXES):
         return source.path.endswith(_SUFFIXES)
     if source.origin == "search" or ": " not in source.text:
         return False

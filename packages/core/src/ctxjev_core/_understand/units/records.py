@@ -32,7 +32,7 @@ _MAX_DEPTH = 30
 
 def split(source: Source) -> Iterator[Region]:
     text = source.text
-    if source.origin == "file" and not source.path.endswith(_DATA_SUFFIXES):
+    if source.is_file_other_than(_DATA_SUFFIXES):
         return
     if source.origin == "search" or not ('":' in text or "':" in text or _has_grid(text)):
         return

@@ -18,6 +18,10 @@ class Source(NamedTuple):
     origin: Origin
     path: str = ""
 
+    def is_file_other_than(self, suffixes: tuple[str, ...]) -> bool:
+        """A file's name says what it holds, while any other text could hold anything."""
+        return self.origin == "file" and not self.path.endswith(suffixes)
+
 
 class Region(NamedTuple):
     """The characters from `start` up to `end`. Regions may nest and overlap."""

@@ -47,7 +47,7 @@ def split(source: Source) -> Iterator[Region]:
     if source.origin == "search":
         yield Region(frame_of(text), len(text), counts="rows")
         return
-    is_data = source.origin != "file" or source.path.endswith(_DATA_SUFFIXES)
+    is_data = not source.is_file_other_than(_DATA_SUFFIXES)
     if not (is_data or _has_rule(text)):
         return
     in_log = is_data and is_log(source)

@@ -17,9 +17,7 @@ _SUFFIXES = (".ini", ".toml", ".cfg", ".conf", ".cnf", ".lock", ".service", ".tx
 
 def split(source: Source) -> Iterator[Region]:
     padded = source.padded
-    if source.origin == "search" or (
-        source.origin == "file" and not source.path.endswith(_SUFFIXES)
-    ):
+    if source.origin == "search" or source.is_file_other_than(_SUFFIXES):
         return
     if "[" not in padded:
         return
