@@ -12,7 +12,7 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from ctxjev_core import _formats
 from ctxjev_core._plan.compact.brief import Options, outline
 from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, NONE_FEATURES, Features
 from ctxjev_core._score.reuse.files import FileRow
-from ctxjev_core._score.reuse.focus import Focus
+from ctxjev_core._score.reuse.focus import Focus, Phase
 from ctxjev_core._score.reuse.sources import FAMILIES, KINDS, SourceRow, sources_of
 from ctxjev_core._understand.facts import understand
 from ctxjev_core.evaluation.cases import Case, cases_of
@@ -39,9 +39,12 @@ FEATURES = (*OF_A_BLOCK, *NONE_FEATURES)
 FAMILY_OF_KIND = np.array([[kind in kinds for kinds in FAMILIES.values()] for kind in KINDS], "f")
 MAX_CUTS = 16
 ROUNDS_PER_CUT = 4
-PENALTY = 10.0
-FAMILY_PENALTY = 40.0
+# On the shared weights, on what a family adds to them, and on what the phase does.
+PENALTIES = np.array([15.0, *[200.0] * len(FAMILIES), *[2000.0] * len(Phase._fields)])
+USUAL_PHASE = np.array(Phase(0.7, 3.0, 0.2, 0.3, 0.3, 0.2), "f")
+PHASE_SPREAD = np.array(Phase(0.45, 1.0, 0.2, 0.25, 0.25, 0.25), "f")
 STRIDE = 4
+FITS_AT_ONCE = 2  # each takes about 2 GB
 
 
 class Example(NamedTuple):
@@ -72,11 +75,15 @@ def example_of(case: Case) -> Example:
     place = {name: index for index, name in enumerate(names)}
     pairs = [(i, place[name]) for i, block in enumerate(features.blocks) for name in block.names]
     holdings = np.array(pairs, np.int32).reshape(-1, 2)
-    name_needs = np.array([name.decode() in case.facts for name in names]) / len(case.facts)
+    # What the agent looked up again counts half: it shows what mattered, and doubles the data.
+    name_needs = sum(
+        np.array([name.decode() in facts for name in names]) / len(facts) / 2
+        for facts in (case.facts, case.all_facts)
+    )
     each = (name_needs / np.bincount(holdings[:, 1], minlength=len(names)))[holdings[:, 1]]
     needs = {
         "lines": line_needs(features, case),
-        "edits": edit_needs(features, case),
+        "edits": (edit_needs(features, case.edits) + edit_needs(features, case.all_edits)) / 2,
         "names": np.bincount(holdings[:, 0], each, len(features.blocks)),
     }
     needs = {model: np.append(own, max(1 - own.sum(), 0)) for model, own in needs.items()}
@@ -95,9 +102,9 @@ def line_needs(features: Features, case: Case) -> np.ndarray:
     return needs
 
 
-def edit_needs(features: Features, case: Case) -> np.ndarray:
+def edit_needs(features: Features, edits: frozenset[str]) -> np.ndarray:
     needs = np.zeros(len(features.blocks))
-    for old in case.edits:
+    for old in edits:
         rows = [row for row in old.split("\n") if row.strip()]
         source = next((i for i, part in enumerate(features.parts) if old in part.text), None)
         if source is None:
@@ -116,7 +123,7 @@ def edit_needs(features: Features, case: Case) -> np.ndarray:
                 else block.start <= first + old.count("\n") and block.end > first
             )
         ]
-        needs[holding] += 1 / len(case.edits) / max(len(holding), 1)
+        needs[holding] += 1 / len(edits) / max(len(holding), 1)
     return needs
 
 
@@ -128,25 +135,29 @@ def thinned(rows: np.ndarray, needs: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return rows[kept], needs[kept], np.where(is_certain[kept], 0.0, np.log(STRIDE))
 
 
-def families_of(rows: np.ndarray) -> np.ndarray:
-    """For each block's row, a 1 for all blocks and then a 1 in the column of its family."""
-    return np.column_stack([np.ones(len(rows), "f"), rows[:, : len(KINDS)] @ FAMILY_OF_KIND])
+def columns_of(rows: np.ndarray) -> np.ndarray:
+    """For each row of a case: a 1, a 1 in its family's column, and for a block the phase."""
+    families = rows[:, : len(KINDS)] @ FAMILY_OF_KIND
+    phases = np.outer(families.sum(1), rows[-1, -len(Phase._fields) :] - USUAL_PHASE)
+    return np.column_stack([np.ones(len(rows), "f"), families, phases / PHASE_SPREAD])
 
 
-def fit(cases: Iterable[tuple[np.ndarray, np.ndarray]], by_family: bool) -> np.ndarray:
+def fit(cases: Iterable[tuple[np.ndarray, np.ndarray]], of_blocks: bool) -> np.ndarray:
     """Conditional logit: the weights under which each case's needs are likeliest among its rows.
 
-    The first column is shared. With `by_family`, each other one is what a family adds to it.
+    The first column is shared. With `of_blocks`, the others are those of `columns_of`.
     """
     rows, needs, offsets = zip(*(thinned(*case) for case in cases if case[1].any()), strict=True)
     sizes = [len(own) for own in needs]
     features, need, offset = map(np.concatenate, (rows, needs, offsets))
     starts = np.cumsum([0, *sizes[:-1]])
-    columns = families_of(features) if by_family else np.ones((len(features), 1), "f")
+    columns = (
+        np.concatenate([*map(columns_of, rows)]) if of_blocks else np.ones((len(need), 1), "f")
+    )
     scale = features.std(0) + 0.05
     features = features / scale
     totals = np.repeat(np.add.reduceat(need, starts), sizes)
-    penalty = np.array([PENALTY, *[FAMILY_PENALTY] * (columns.shape[1] - 1)])
+    penalty = PENALTIES[: columns.shape[1]]
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = flat.reshape(len(scale), -1)
@@ -162,7 +173,7 @@ def fit(cases: Iterable[tuple[np.ndarray, np.ndarray]], by_family: bool) -> np.n
 
 
 def with_masses(example: Example, weights: np.ndarray) -> np.ndarray:
-    logits = (example.rows @ weights * families_of(example.rows)).sum(1)
+    logits = (example.rows @ weights * columns_of(example.rows)).sum(1)
     shares = np.exp(logits - np.logaddexp.reduce(logits))
     blocks, names = example.holdings.T
     rows = example.name_rows.copy()
@@ -178,14 +189,18 @@ def named(features: Iterable[str], weights: np.ndarray) -> dict[str, float]:
 def fit_all(examples: list[Example]) -> dict[str, dict[str, float]]:
     fitted, split = {}, len(OF_A_BLOCK)
     for model in ("lines", "edits", "names"):
-        weights = fit(((each.rows, each.needs[model]) for each in examples), by_family=True)
+        weights = fit(((each.rows, each.needs[model]) for each in examples), of_blocks=True)
         fitted[f"{model}/none"] = named(NONE_FEATURES, weights[split:, 0])
+        slopes = weights[:split, -len(Phase._fields) :] / PHASE_SPREAD
+        for name, slope in zip(Phase._fields, slopes.T, strict=True):
+            fitted[f"{model}/per_{name}"] = named(OF_A_BLOCK, slope)
+        shared = weights[:split, 0] - slopes @ USUAL_PHASE
         for column, (family, kinds) in enumerate(FAMILIES.items(), 1):
-            own = named(OF_A_BLOCK, weights[:split, 0] + weights[:split, column])
+            own = named(OF_A_BLOCK, shared + weights[:split, column])
             others = {f"is_{kind}" for kind in KINDS if kind not in kinds}
             fitted[f"{model}/{family}"] = {name: own[name] for name in own if name not in others}
     cases = ((with_masses(e, weights), e.name_needs) for e in examples if e.name_needs.any())
-    return {**fitted, "name": named(NAME_FEATURES, fit(cases, by_family=False)[:, 0])}
+    return {**fitted, "name": named(NAME_FEATURES, fit(cases, of_blocks=False)[:, 0])}
 
 
 def examples_in(logs: list[Path]) -> list[Example]:
@@ -209,9 +224,11 @@ def main(corpora: list[Path]) -> None:
         return [example for name, own in examples.items() if name != left_out for example in own]
 
     print(f"{len(without(None))} cases from {len(examples)} repositories", flush=True)
-    SHIPPED.write_text(json.dumps(fit_all(without(None))).replace("}, ", "},\n") + "\n")
+    with ThreadPoolExecutor(FITS_AT_ONCE) as pool:
+        shipped, *held_out = pool.map(fit_all, map(without, [None, *examples]))
+    SHIPPED.write_text(json.dumps(shipped).replace("}, ", "},\n") + "\n")
     HELD_OUT.parent.mkdir(exist_ok=True)
-    HELD_OUT.write_text(json.dumps({name: fit_all(without(name)) for name in examples}))
+    HELD_OUT.write_text(json.dumps(dict(zip(examples, held_out, strict=True))))
 
 
 if __name__ == "__main__":

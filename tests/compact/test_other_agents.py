@@ -81,7 +81,7 @@ def test_a_note_gives_the_true_outcome(tool, outcome):
     ],
 )
 def test_replaced_code_is_not_quoted(view, change):
-    excerpt = after(view, change, keep=0.8)["call_0"].output
+    excerpt = after(view, change, keep=0.9)["call_0"].output
 
     assert "file changed later" in excerpt
     assert "compute_" in excerpt
@@ -138,3 +138,14 @@ def test_the_record_that_the_user_asks_about_stays(page):
     script = ["Show my orders.", *map(orders, range(5)), Reply("Here."), f"Cancel {wanted}."]
 
     assert wanted in json.dumps(compact_messages(openai_chat(script)).messages[:-1])
+
+
+def test_the_body_of_a_definition_stays_when_only_its_first_line_was_edited():
+    body = "\n".join(f"    total_{n} = charge_item(order, {n})" for n in range(30))
+    view = read("/app/pay.py", f"def charge(order):\n{body}")
+    change = edit("/app/pay.py", "def charge(order):", "def charge(order, key):")
+
+    excerpt = after(view, change, keep=0.95)["call_0"].output
+
+    assert body in excerpt
+    assert "def charge(order):" not in excerpt

@@ -301,3 +301,24 @@ def test_finished_steps_and_the_last_test_result_survive(render):
 
     assert all(f"Edit step{n}.py (" in left["call_3"].output for n in range(3))
     assert "2 failed, 3 passed" in left["call_3"].output
+
+
+def test_an_approved_plan_stays_once_through_several_passes():
+    plan, approval = lines("step", 40), "User has approved your plan. It is saved in plan.md."
+    approved = Tool("ExitPlanMode", {"plan": plan}, f"{approval}\n\n## Approved Plan:\n{plan}")
+    messages = anthropic(["Plan it.", Reply("", approved), *filler(8), Reply("Done.")])
+
+    for _ in range(3):
+        messages = compact_messages(messages, keep=0).messages
+        call = calls_in(messages)["call_0"]
+        assert call.arguments == {"plan": plan}
+        assert approval in call.output
+        assert plan.split("\n")[0] not in call.output
+
+
+def test_a_plan_that_the_user_edited_stays_as_approved():
+    plan = lines("step", 40)
+    output = f"User has approved your plan.\n\n## Approved Plan:\n{plan}\nLeave billing alone."
+    script = ["Plan it.", Reply("", Tool("ExitPlanMode", {"plan": plan}, output)), *filler(8)]
+
+    assert calls_in(compact_messages(anthropic(script), keep=0).messages)["call_0"].output == output

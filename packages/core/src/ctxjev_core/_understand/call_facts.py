@@ -25,6 +25,7 @@ from ctxjev_core._understand.numbering import prints_as_stored
 from ctxjev_core._understand.outcomes import failure_in, outcome_of
 from ctxjev_core._understand.parts import Part
 from ctxjev_core._understand.replies import frame_of
+from ctxjev_core._understand.speech import echo_in
 from ctxjev_core._understand.tools import COMMAND_KEYS, DIFF_KEY, NEW_KEYS, OLD_KEYS
 from ctxjev_core._understand.units.region import Origin
 
@@ -155,6 +156,8 @@ class CallFacts:
         if name not in self._parts:
             self._parts[name] = self._made(name, self.texts[name])
             self.ledger.bar_outdated(self, self._parts[name])
+            if name == OUTPUT and (echo := echo_in(self.call)) is not None:
+                self._parts[name].bar_from(echo)
         return self._parts[name]
 
     @property

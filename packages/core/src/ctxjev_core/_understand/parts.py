@@ -116,6 +116,10 @@ class Part:
         self.barred = {i for i, origin in enumerate(origins) if origin in self.barred}
         self.numbers = [self.numbers[origin] for origin in origins] if self.numbers else []
 
+    def bar_from(self, offset: int) -> None:
+        """Bars the lines that start at this place in the text or later."""
+        self.barred.update(range(bisect_left(self.starts, offset), len(self.lines)))
+
     def tokens(self, start: int, end: int) -> float:
         """An estimate for the lines from `start` up to `end`."""
         return (self.offsets[end] - self.offsets[start] + end - start) * self._rate
@@ -186,7 +190,9 @@ class Part:
         spans = self.layout.closure(start, end)
         if not self.barred:
             return spans
-        if any(self.barred.issuperset(range(*need)) for need in spans[1:]):
+        # A definition whose first line was edited is still current below it.
+        needs = (need for need in spans[1:] if need[0] not in self.declarations)
+        if any(self.barred.issuperset(range(*need)) for need in needs):
             return []
         return [allowed for span in spans for allowed in self._allowed(*span)]
 

@@ -34,7 +34,8 @@ _HOST_TEXT = re.compile(
 )
 _USER_SPEAKS = re.compile(
     r"The user doesn't want to proceed(?s:.{0,400}?)(?:said|following)"
-    r"|User has (?:answered your questions|approved your plan)|<user_message>"
+    r"|User has answered your questions|(?:\[ctxjev: .*\n)*User has approved your plan"
+    r"|<user_message>"
     r"|(?:The user |Tool (?:approved|denied)|\{\"status\")(?s:.{0,300})<?(?:feedback|user_message)"
 )
 _FEEDBACK = re.compile(r"<feedback>\s*[^<\s]")
@@ -76,6 +77,15 @@ def is_user_speaking(call: Call) -> bool:
     if not tool.only_reads and _FEEDBACK.match(output):
         return True
     return tool.asks_user and not output.startswith("The user doesn't want to proceed")
+
+
+def echo_in(call: Call) -> int | None:
+    """For the approval of a plan, where the result begins to repeat the call's own argument."""
+    plan = call.arguments.get("plan")
+    if not (tool_named(call.name).proposes_plan and isinstance(plan, str) and plan.strip()):
+        return None
+    before, echo, after = call.output.partition(plan.strip())
+    return len(before) if echo and not after.strip() else None
 
 
 def instructions(history: History) -> list[str]:

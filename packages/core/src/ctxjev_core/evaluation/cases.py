@@ -26,6 +26,9 @@ class Case:
     """What one of the next calls used, only older tool traffic held, and nothing gave again."""
     edits: frozenset[str]
     """The texts that those calls replaced, where the history showed them whole."""
+    all_facts: frozenset[str]
+    all_edits: frozenset[str]
+    """As `facts` and `edits`, with those that the agent looked up again before it used them."""
 
 
 def texts_of(step: Step) -> list[str]:
@@ -70,11 +73,12 @@ class Hindsight:
     def case(self, last_round: int, end: int) -> Case | None:
         """The case for a cut before message `end`, unless too little was needed after it."""
         self._advance(last_round, end)
-        needed, replaced = self._needs()
+        needed, used, replaced = self._needs()
         if len(needed) < _MIN_FACTS:
             return None
-        edits = frozenset(filter(self._was_shown, replaced))
-        return Case(self._run.messages[:end], frozenset(needed), edits)
+        all_edits = frozenset(filter(self._was_shown, replaced))
+        edits = frozenset(filter(replaced.__getitem__, all_edits))
+        return Case(self._run.messages[:end], frozenset(needed), edits, frozenset(used), all_edits)
 
     def _facts_of(self, steps: Sequence[Step]) -> set[str]:
         return set().union(*(self._facts(text) for step in steps for text in texts_of(step)))
@@ -90,15 +94,19 @@ class Hindsight:
         self._older |= self._facts_of([call for call in self._latest if call.round < last_round])
         self._latest = [call for call in self._latest if call.round >= last_round]
 
-    def _needs(self) -> tuple[set[str], set[str]]:
-        """The facts that the next calls needed, and the texts holding one that they replaced."""
+    def _needs(self) -> tuple[set[str], set[str], dict[str, bool]]:
+        """The facts that the next calls needed, and all the older ones that they used.
+
+        Last come the texts that they replaced, each with whether it holds a needed line.
+        """
         given = self._facts_of(self._latest)
 
-        def unseen(text: str) -> frozenset[str]:
-            return (self._facts(text) & self._older) - self._said - given
+        def older(text: str) -> frozenset[str]:
+            return (self._facts(text) & self._older) - self._said
 
         needed: set[str] = set()
-        replaced: set[str] = set()
+        used: set[str] = set()
+        replaced: dict[str, bool] = {}
         results: list[str] = []
         calls, current, steps = 0, -1, self._run.steps
         for step in map(steps.__getitem__, range(self._passed, len(steps))):
@@ -107,15 +115,17 @@ class Hindsight:
                 results, current = [], step.round
             typed, *returned = texts_of(step)
             if isinstance(step, Call):
-                needed |= unseen(typed)
+                used |= (own := older(typed))
+                needed |= own - given
                 changes = changes_of(step.arguments, activity_of(step.name, step.arguments))
-                olds = (change.old for change in changes if change.old)
-                replaced.update(old for old in olds if any(" " in fact for fact in unseen(old)))
+                for old in (change.old for change in changes if change.old):
+                    if lines := {fact for fact in older(old) if " " in fact}:
+                        replaced[old] = replaced.get(old) or not lines <= given
                 if (calls := calls + 1) == HORIZON_CALLS:
                     break
             given |= self._facts(typed)
             results += returned
-        return needed, replaced
+        return needed, used, replaced
 
     def _was_shown(self, old: str) -> bool:
         past = map(self._run.steps.__getitem__, reversed(range(self._passed)))

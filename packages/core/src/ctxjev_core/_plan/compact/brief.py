@@ -13,7 +13,7 @@ from ctxjev_core._plan.compact.fold import fold
 from ctxjev_core._plan.compact.folding import Folding
 from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._understand.facts import Facts
-from ctxjev_core._understand.speech import default_goal, is_user_speaking
+from ctxjev_core._understand.speech import default_goal, echo_in, is_user_speaking
 
 DEFAULT_KEEP = 0.2
 RECENT, PINNED, SPOKEN = "in the latest rounds", "pinned", "holds your own words"
@@ -53,6 +53,8 @@ class Brief:
     folding: Folding
     overhead: int = 0
     """The tokens that not even folding can cut."""
+    approvals: Collection[Call] = ()
+    """The approved plans. They stay, but a result need not repeat its call."""
 
     @property
     def open_calls(self) -> list[Call]:
@@ -95,7 +97,11 @@ def outline(
             history, facts, older, spoken, held, first_kept, target - overhead, ceiling - overhead
         )
         pinned = {call: why for call, why in pinned.items() if call not in folding.released}
-    return Brief(history, facts, options, goal, pinned, target, ceiling, folding, overhead)
+    approvals = [c for c, why in pinned.items() if why == SPOKEN and echo_in(c) is not None]
+    pinned = {call: why for call, why in pinned.items() if call not in approvals}
+    return Brief(
+        history, facts, options, goal, pinned, target, ceiling, folding, overhead, approvals
+    )
 
 
 def _grown(target: int, trigger: int, overhead: int, newest: int, share: float) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from math import inf
 
 from ctxjev_core._history.steps import Call, Constraint, Text
-from ctxjev_core._plan.compact.brief import Brief
+from ctxjev_core._plan.compact.brief import SPOKEN, Brief
 from ctxjev_core._plan.compact.candidate import Candidate
 from ctxjev_core._plan.compact.selection import Selection
 from ctxjev_core._understand import progress
@@ -60,6 +60,7 @@ class Rules:
             hold = self._hold_whole if plan.activity.kind == "plan" else self._hold
             hold([plan.call], "the current plan")
         self._hold(progress.current_tasks(self._calls), "the current plan")
+        self._keep_approved_plans()
         self._hold_whole(self._skills_in_use(), "a skill in use")
         jobs = list(facts.running.values())[-_RUNNING_JOBS:]
         running = (job for job in jobs if facts.turns[job.call] > facts.last_turn - _JOB_TURNS)
@@ -74,6 +75,15 @@ class Rules:
         if page := facts.ledger.current_page:
             self._hold([page.call], "the current page")
         self._hold(self._latest_actions(), "the latest action of its kind")
+
+    def _keep_approved_plans(self) -> None:
+        """Each stays in its call, and its result as far as it says something else."""
+        for call in self._brief.approvals:
+            self._candidates[call].bulky = []
+        for candidate in self._hold(self._brief.approvals, SPOKEN):
+            part = candidate.facts.part()
+            spans = list(part.spans())
+            self._selection.take(candidate, part, spans, candidate.cost_of(part, spans))
 
     def _skills_in_use(self) -> list[Call]:
         """Some hosts have a tool for skills, and in others the agent reads the skill's file."""

@@ -5,26 +5,26 @@ from __future__ import annotations
 import re
 import struct
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from math import log, log1p
 from typing import NamedTuple
 
 from ctxjev_core._history.notes import OUTPUT
 from ctxjev_core._score.matching import matches
-from ctxjev_core._score.reuse.focus import HALF_LIVES, Focus
+from ctxjev_core._score.reuse.focus import HALF_LIVES, Focus, Phase
 from ctxjev_core._score.reuse.places import NOWHERE, PLACE_FEATURES, Places
 from ctxjev_core._score.reuse.sources import Source
 from ctxjev_core._score.reuse.words import Sieve, words_in
+from ctxjev_core._understand.ledger import file_name
 from ctxjev_core._understand.parts import Part
 
 BLOCK_FEATURES = (
     *("chars", "count", "novelty", "copy", "first", "last", "depth", "place"),
-    *("names", "variety", "names_squared", "echoes", "matches", *PLACE_FEATURES, *HALF_LIVES),
+    *("names", "variety", "names_squared", "echoes", "matches", "remarked", "briefed"),
+    *(*PLACE_FEATURES, *HALF_LIVES),
 )
-NONE_FEATURES = (
-    "none", "blocks", "has_edited", "turn_calls", "editing", "reading", "running", "just_read",
-)  # fmt: skip
+NONE_FEATURES = ("none", "blocks", *Phase._fields)
 """Of the history as a whole, for the chance that no block holds the need."""
 NAME_FEATURES = (
     *("mass", "spread", "typed", "typed_age", "ever_typed", "length", "digits", "dashed"),
@@ -43,6 +43,8 @@ NAME_FEATURES = (
 )
 
 _COPY_CHARS = 20
+# How many of the latest mentions of a file are read, and how far to either side.
+_MENTIONS, _BEFORE_CHARS, _AFTER_CHARS = 8, 100, 700
 _PLAIN_WORD_PULL = 0.3
 # A word's pull in all channels is packed into one integer, so that one sum adds them all up.
 _CHANNELS = struct.Struct(f"<{len(HALF_LIVES)}I")
@@ -112,20 +114,38 @@ class Features:
         self._typed: Counter[bytes] = Counter()
         self._typed_age: dict[bytes, int] = {}
         pulls = self._pulls(sieve.names, sum(map(len, readings)))
+        self._briefings: dict[str, dict[bytes, int]] = {}
         self.blocks: list[Block] = []
-        matched = iter(self._matches(readings))
+        kinds = ("other",) if focus.has_edited else ("other", "read", "search")
+        # The request points to a service's answers, and until the first edit to code.
+        matched = zip(
+            self._matches(readings, focus.request, lambda source: source.kind in kinds),
+            self._matches(readings, focus.remark, lambda source: source.file_row),
+        )
         for index, own in enumerate(readings):
             self._add_blocks(index, own, pulls, matched)
 
-    def _matches(self, readings: list[list[_Reading]]) -> list[float]:
-        """The request points to a service's answers, and until the first edit to code."""
-        kinds = ("other",) if self._focus.has_edited else ("other", "read", "search")
+    def _matches(
+        self, readings: list[list[_Reading]], request: str, applies: Callable[[Source], object]
+    ) -> list[float]:
         texts = (
-            part.join(reading.start, reading.end) if source.kind in kinds else ""
+            part.join(reading.start, reading.end) if applies(source) else ""
             for source, part, own in zip(self.sources, self.parts, readings)
             for reading in own
         )
-        return matches(texts, self._focus.request)
+        return [match**0.5 for match in matches(texts, request)]
+
+    def _briefed(self, source: Source) -> dict[bytes, int]:
+        """The words around the briefing's mentions of the file, weighted by how rare each is."""
+        name = file_name(source.facts.activity.paths[0]) if source.file_row else ""
+        if name not in self._briefings:
+            pieces = self._focus.briefing.rsplit(name, _MENTIONS) if name else []
+            near = (f"{a[-_BEFORE_CHARS:]} {b[:_AFTER_CHARS]}" for a, b in zip(pieces, pieces[1:]))
+            words = words_in(" ".join(near)) & self._strengths.keys()
+            self._briefings[name] = {
+                word: int(_PULL_STEPS / self._spread[word] ** 0.5) for word in words
+            }
+        return self._briefings[name]
 
     def _pulls(self, names: set[bytes], blocks: int) -> dict[bytes, int]:
         """What each word that came up lately adds to a block that holds it: more if it is rare."""
@@ -133,7 +153,7 @@ class Features:
         heats = self._focus.heat.values()
         heard = spread.keys() & chain.from_iterable(heats)
         rare = [word for word in heard if spread[word] < common]
-        strengths = {
+        self._strengths = strengths = {
             word: _PULL_STEPS * (1 if word in names else _PLAIN_WORD_PULL) / spread[word] ** 0.5
             for word in rare
         }
@@ -148,13 +168,13 @@ class Features:
         index: int,
         readings: list[_Reading],
         pulls: dict[bytes, int],
-        matched: Iterator[float],
+        matched: Iterator[tuple[float, float]],
     ) -> None:
         source, part = self.sources[index], self.parts[index]
         lines, offsets = part.lines, part.offsets
         is_typed = part.name != OUTPUT
         places = Places(source, part, self._focus) if source.file_row else None
-        total = len(readings)
+        briefed, total = self._briefed(source), len(readings)
         for place, (start, end, fresh, variety, words) in enumerate(readings):
             chars = offsets[end] - offsets[start]
             names = tuple(filter(self._names.__contains__, words))
@@ -173,7 +193,8 @@ class Features:
                 log1p(variety),
                 log1p(len(names)) ** 2,
                 log1p(echoes),
-                next(matched) ** 0.5,
+                *next(matched),
+                log1p(sum(filter(None, map(briefed.get, words))) / _PULL_STEPS) if briefed else 0.0,
                 *(places.row(start, end) if places else NOWHERE),
                 *(_strengths(pull) if pull else _NO_PULL),
             )
@@ -185,22 +206,7 @@ class Features:
 
     @property
     def none_row(self) -> tuple[float, ...]:
-        focus = self._focus
-        kinds = [activity.kind for activity in focus.latest] or ["other"]
-
-        def share(*wanted: str, among: int = len(kinds)) -> float:
-            return sum(kind in wanted for kind in kinds[-among:]) / among
-
-        return (
-            1.0,
-            log1p(len(self.blocks)),
-            focus.has_edited,
-            log1p(sum(not turns for turns in focus.turns_ago.values())),
-            share("edit", "write"),
-            share("read", "search"),
-            share("shell", "check"),
-            share("read", among=4),
-        )
+        return 1.0, log1p(len(self.blocks)), *self._focus.phase
 
     def name_row(self, name: bytes, mass: float) -> tuple[float, ...]:
         """`mass` is the chance, going by its blocks alone, that it is the next name needed."""

@@ -6,10 +6,10 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from itertools import repeat
-from math import log, log1p
+from math import inf, log, log1p
 from typing import NamedTuple
 
-from ctxjev_core._score.reuse.focus import NEVER, Focus
+from ctxjev_core._score.reuse.focus import NEVER, FileUse, Focus
 from ctxjev_core._score.reuse.words import words_in
 from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._understand.call_facts import CallFacts
@@ -55,11 +55,25 @@ class FileRow(NamedTuple):
     mentions: float
     twin_edited: float
     prose_size: float
+    ordered: float
+    next_in_line: float
 
 
 def _stem(name: str) -> str:
     """The same for a file and its tests."""
     return _TEST_AFFIX.sub("", name.partition(".")[0].lower())
+
+
+def _waiting(uses: dict[str, FileUse]) -> dict[str, int]:
+    """The unedited files that were opened after the one last edited, each with its place in line.
+
+    Agents tend to edit files in the order in which they read them.
+    """
+    last = min((use for use in uses.values() if use.edits), key=lambda u: u.edits[-1], default=None)
+    since = last.touches[0] if last else inf
+    opened = {name: use.touches[0] for name, use in uses.items() if use.touches and not use.edits}
+    line = sorted((-age, name) for name, age in opened.items() if age < since)
+    return {name: place for place, (_, name) in enumerate(line, 1)}
 
 
 class Files:
@@ -75,6 +89,7 @@ class Files:
         edited = (name for name, use in uses.items() if use.edits)
         self._edited_stems = {_stem(name): name for name in edited}
         self._lasting = "\n".join(focus.lasting)[-_MENTIONS_CHARS:]
+        self._waiting = _waiting(uses)
         self._views: Counter[str] = Counter()
         self._mentioned: dict[str, dict[str, float]] = {}
 
@@ -118,6 +133,8 @@ class Files:
             planned_unedited=0.0 if use.edits else mentioned["file_planned"],
             twin_edited=twin != name and 0.5 ** (self._focus.files[twin].edits[-1] / _LATELY),
             prose_size=is_prose * (size - _USUAL_SIZE),
+            ordered=not use.edits and name in self._focus.orders,
+            next_in_line=1 / self._waiting[name] if name in self._waiting else 0.0,
         )
 
     def _mentions(self, name: str) -> dict[str, float]:

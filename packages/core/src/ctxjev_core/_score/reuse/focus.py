@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import log1p
 from typing import NamedTuple
 
 from ctxjev_core._history.steps import Call, Text
@@ -31,6 +33,10 @@ NEVER = 1000
 _HALF_LIVES_HEARD = 4
 _SAMPLE_CHARS = 6000
 _LATEST_CALLS = 20
+# How many of the latest texts of each kind make up the briefing.
+_BRIEFING = {"asked": 3, "planned": 8, "said": 3, "reported": 2}
+_TOLD_CHARS = 30_000
+_REMARK_CHARS = 1500
 # A file's name, or a line number as people and tools write one after it.
 _CITATION = re.compile(
     r"\.[A-Za-z]{1,5}(?::|#L|\(|[`*\"]*,? \(?(?:at |on |around )?[Ll]ines? ~?)([0-9]{1,5})"
@@ -46,6 +52,17 @@ class Citation(NamedTuple):
     citer: int
     """Its place in `CITERS`."""
     heat: float
+
+
+class Phase(NamedTuple):
+    """Where the work stands. The last four are shares of the latest calls."""
+
+    has_edited: float
+    turn_calls: float
+    editing: float
+    reading: float
+    running: float
+    just_read: float
 
 
 @dataclass
@@ -75,6 +92,7 @@ class Focus:
         """The user's words since the request under way began."""
         self.has_edited = False
         """Whether the agent has changed a file since the user last spoke."""
+        self._told: dict[str, list[str]] = {way: [] for way in _BRIEFING}
         scored, age = set(request.steps), len(request.facts.calls)
         turns: dict[Call, int] = {}
         turn = 0
@@ -84,9 +102,11 @@ class Focus:
                 if step not in request.leaving:
                     self.lasting.append(step.text)
                 if step.role == "assistant":
+                    self._told["said"].append(step.text)
                     self._hear("said", step.text, age)
                 elif asked := request.facts.prompts.get(step):
                     turn += 1
+                    self._told["asked"].append(asked)
                     self._note_request(
                         asked, request.facts.turns[step] >= request.facts.request_turn
                     )
@@ -99,8 +119,30 @@ class Focus:
             if step not in scored:
                 self.lasting += (*strings_in(step.arguments), request.facts.calls[step].output_text)
             self._follow(request.facts.calls[step], age)
-        self.latest = [facts.activity for facts in request.facts.calls.values()][-_LATEST_CALLS:]
         self.turns_ago = {call: turn - then for call, then in turns.items()}
+        self.phase = self._phase([facts.activity.kind for facts in request.facts.calls.values()])
+        self.briefing = self._latest(**_BRIEFING)
+        """The latest requests, plans, remarks and reports, which say what is to be done where."""
+        self.orders = self._latest(asked=2, planned=1)
+        self.remark = self._latest(said=2)[-_REMARK_CHARS:]
+
+    def _phase(self, kinds: Sequence[str]) -> Phase:
+        def share(*wanted: str, among: int = _LATEST_CALLS) -> float:
+            latest = kinds[-among:]
+            return sum(kind in wanted for kind in latest) / max(len(latest), 1)
+
+        return Phase(
+            has_edited=self.has_edited,
+            turn_calls=log1p(sum(not turns for turns in self.turns_ago.values())),
+            editing=share("edit", "write"),
+            reading=share("read", "search"),
+            running=share("shell", "check"),
+            just_read=share("read", among=4),
+        )
+
+    def _latest(self, **counts: int) -> str:
+        texts = (text for way, count in counts.items() for text in self._told[way][-count:])
+        return "\n".join(text[:_TOLD_CHARS] for text in texts)
 
     def _note_request(self, asked: str, is_under_way: bool) -> None:
         self.has_edited = False
@@ -144,12 +186,14 @@ class Focus:
             return
         typed = "\n".join(strings_in(call.arguments))
         if activity.kind in ("plan", "task") or is_user_speaking(call):
+            self._told["planned"].append(typed)
             self._hear("planned", f"{typed}\n{call.output}", age)
             return
         self._hear("sought", typed, age)
         if facts.outcome == "failed":
             self._hear("failing", call.output, age)
         elif activity.kind == "other":  # often a subagent's report, which reads like a plan
+            self._told["reported"] += [call.output] * ("prompt" in call.arguments)
             self._hear("planned", call.output, age + HALF_LIVES["planned"])
         elif activity.kind != "read":
             self._hear("returned", call.output, age)

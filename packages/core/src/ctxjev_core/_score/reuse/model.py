@@ -17,6 +17,7 @@ from operator import mul
 
 from ctxjev_core._score.reuse.features import BLOCK_FEATURES, NAME_FEATURES, NONE_FEATURES, Features
 from ctxjev_core._score.reuse.files import FileRow
+from ctxjev_core._score.reuse.focus import Phase
 from ctxjev_core._score.reuse.sources import FAMILIES, Source, SourceRow
 from ctxjev_core._understand.call_facts import CHARS_PER_TOKEN
 
@@ -25,6 +26,8 @@ Weights = Mapping[str, Mapping[str, float]]
 
 _BLOCK_MODELS = ("lines", "edits", "names")
 _MIN_NAMES_RANKED = 600
+# The fit is surer than a new repository bears out, so its logits for facts are scaled down.
+_CONFIDENCE = {"lines": 0.85, "edits": 1.0, "names": 0.85}
 # What a call loses for having been through a compaction, and more for the turns since. The fit
 # sees whole runs only, so these were set on long replays.
 _SURVIVOR, _SURVIVOR_TURNS = 1.5, 0.5
@@ -34,6 +37,18 @@ _SURVIVOR, _SURVIVOR_TURNS = 1.5, 0.5
 def shipped_weights() -> Weights:
     weights: Weights = json.loads(pkgutil.get_data("ctxjev_core", "data/reuse.json") or b"")
     return weights
+
+
+def for_phase(weights: Weights, phase: Phase) -> Weights:
+    """What counts differs as the agent reads, edits or runs things, so each shifts the weights."""
+    shifted = dict(weights)
+    for model in _BLOCK_MODELS:
+        slopes = [weights[f"{model}/per_{name}"] for name in Phase._fields]
+        columns = zip(*(slope.values() for slope in slopes))
+        shifts = {name: sum(map(mul, column, phase)) for name, column in zip(slopes[0], columns)}
+        for key in (f"{model}/{family}" for family in FAMILIES):
+            shifted[key] = {name: weight + shifts[name] for name, weight in weights[key].items()}
+    return shifted
 
 
 def _shares(logits: list[float], nothing: float = -inf) -> list[float]:
@@ -90,7 +105,8 @@ def block_shares(features: Features, weights: Weights, model: str) -> list[float
     for_block = [by_kind[source.kind] for source in features.sources]
     logits = [bases[b.source] + sum(map(mul, for_block[b.source], b.row)) for b in features.blocks]
     for_none = (weights[f"{model}/none"][name] for name in NONE_FEATURES)
-    return _shares(logits, sum(map(mul, for_none, features.none_row)))
+    nothing, confidence = sum(map(mul, for_none, features.none_row)), _CONFIDENCE[model]
+    return _shares([logit * confidence for logit in logits], nothing * confidence)
 
 
 def name_rows(features: Features, shares: list[float]) -> dict[bytes, tuple[float, ...]]:
@@ -111,5 +127,5 @@ def name_shares(features: Features, weights: Weights) -> dict[bytes, float]:
     shares = block_shares(features, weights, "names")
     rows, total = name_rows(features, shares), sum(shares)
     for_name = [weights["name"][feature] for feature in NAME_FEATURES]
-    logits = [sum(map(mul, for_name, row)) for row in rows.values()]
+    logits = [_CONFIDENCE["names"] * sum(map(mul, for_name, row)) for row in rows.values()]
     return {name: share * total for name, share in zip(rows, _shares(logits))}

@@ -19,6 +19,7 @@ from ctxjev_core._score.reuse.focus import Focus
 from ctxjev_core._score.reuse.model import (
     Weights,
     block_shares,
+    for_phase,
     name_shares,
     shipped_weights,
     shortlist,
@@ -39,18 +40,20 @@ from ctxjev_core._understand.units.code import DECLARATION
 # What each kind of need counts for. The scale lets a name's weight be a whole number, so that a
 # sum over a set, whose order varies, comes out the same every time.
 _LINES = 1e12
-_NAMES = 1e12
+_NAMES = 1.6e12
 _EDITS = 3e12
 _INFORMING = 2e11
 _DISCUSSED = 5e11
 _MOST_TRUST, _CODING_TRUST, _LEAST_TRUST = 0.95, 0.85, 0.3
 _STEERING = 5e11
 _SMOOTHING = 0.25
-_SHARPENING = 1.5
+_SHARPENING = 1.3
 _INDEXED_NAMES = 400
+_PART_OF_A_BLOCK = 0.5
 _STANDS_ALONE = re.compile(
     rf"{DECLARATION.pattern}|(?:import|from|use|using|export|require|include|#{{1,4}}|\|) "
     r"|\s{0,8}(?:public|private|protected|internal|pub) .*[({]"
+    r"| {0,3}(?:[-*]|[0-9]+\.) .*[.:`)]$|[A-Z].{40,}[.:]$|\s*(?:it|test|describe)\("
 )
 _ASKED, _SAID, _COPY, _MATCHES = map(BLOCK_FEATURES.index, ("asked", "said", "copy", "matches"))
 _MATCH = 8.0
@@ -71,7 +74,8 @@ class Reuse(Scorer):
         self._weights = weights
 
     def score(self, request: ScoreRequest) -> Scores:
-        weights, focus = self._weights or shipped_weights(), Focus(request)
+        focus = Focus(request)
+        weights = for_phase(self._weights or shipped_weights(), focus.phase)
         steering = request.goal.replace(default_goal(request.history), "").strip()
         sources = list(sources_of(request, focus))
         fitted = _trust_in_the_fit(sources)
@@ -226,13 +230,17 @@ def _index(
                 continue
             if source.kind == "other" and "://" in part.lines[showing[0]]:
                 continue  # an address says nothing without the text that it heads
-            if alone:
-                start, end = alone[0], alone[0] + 1
-            else:
-                start, end = max(showing[0] - 1, block.start), min(showing[0] + 2, block.end)
+            places = [(line, line + 1) for line in alone] or [
+                (max(line - 1, block.start), min(line + 2, block.end)) for line in showing
+            ]
+            start, end = min(places, key=lambda place: part.tokens(*place))
+            share = part.tokens(start, end) / (part.tokens(block.start, block.end) + 1)
             held = names.keys() & words_in(part.join(start, end))
             wanted -= held
-            yield source.facts.call, ValuedLines(part, start, end, 0, held)
+            yield (
+                source.facts.call,
+                ValuedLines(part, start, end, values[index] * share * _PART_OF_A_BLOCK, held),
+            )
 
 
 def _relevance(request: ScoreRequest, valuation: Valuation) -> list[float]:
