@@ -37,8 +37,9 @@ SHIPPED = ROOT / "packages/core/src/ctxjev_core/data/reuse.json"
 OF_A_BLOCK = (*(f"is_{k}" for k in KINDS), *SourceRow._fields, *FileRow._fields, *BLOCK_FEATURES)
 FEATURES = (*OF_A_BLOCK, *NONE_FEATURES)
 FAMILY_OF_KIND = np.array([[kind in kinds for kinds in FAMILIES.values()] for kind in KINDS], "f")
-MAX_CUTS = 16
-ROUNDS_PER_CUT = 4
+MIN_TOKENS = 8000
+MAX_CUTS = 24
+ROUNDS_PER_CUT = 3
 # On the shared weights, on what a family adds to them, and on what the phase does.
 PENALTIES = np.array([15.0, *[200.0] * len(FAMILIES), *[2000.0] * len(Phase._fields)])
 USUAL_PHASE = np.array(Phase(0.7, 3.0, 0.2, 0.3, 0.3, 0.2), "f")
@@ -208,7 +209,7 @@ def examples_in(logs: list[Path]) -> list[Example]:
     for _, run in distinct_runs(logs):
         count = max(2, min(MAX_CUTS, len({call.round for call in run.calls}) // ROUNDS_PER_CUT))
         cuts = [0.2 + 0.75 * step / count for step in range(count)]
-        examples += map(example_of, cases_of(run, cuts))
+        examples += map(example_of, cases_of(run, cuts, MIN_TOKENS))
     return examples
 
 

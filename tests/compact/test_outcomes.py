@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from ctxjev_core import compact_messages
 from tests.compact.excerpts import every_scorer, excerpts, passes
-from tests.histories import Tool, bash, lines
+from tests.histories import Reply, Tool, anthropic, bash, calls_in, lines, session
 
 LOG = lines("log", 40)
 CODEX = "Chunk ID: a\nWall time: 1 seconds\nProcess exited with code {}\nOutput:\n{}"
@@ -195,3 +196,15 @@ def test_the_name_of_a_test_that_passed_counts_no_failures(name):
 )
 def test_a_failure_that_a_gateway_wrapped_is_shown(reply, shown):
     assert shown in outputs(Tool("execute_tool", {"name": "save"}, reply))[-1]
+
+
+def test_a_wrapped_failure_shows_its_message_and_not_its_flag():
+    message = "Error executing tool add_slide: 1 validation error for add_slideArguments. "
+    inner = json.dumps({"text": message + "Input should be a list. " * 40, "isError": True})
+    output = f"meta=None content=[TextContent(text='{inner}', annotations=None)] isError=False"
+    script = session(Reply("Adding it.", Tool("execute-tool", {"name": "add_slide"}, output)))
+
+    call = calls_in(compact_messages(anthropic(script), keep=0).messages)["call_0"]
+
+    assert call.output.startswith("[ctxjev: failed")
+    assert message in call.output

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from ctxjev_core import compact_messages
 from tests.compact.excerpts import (
     GAP,
     assert_gaps_count_rightly,
@@ -14,7 +15,7 @@ from tests.compact.excerpts import (
     passes,
     seeds,
 )
-from tests.histories import Tool, bash, lines, read
+from tests.histories import Reply, Tool, anthropic, bash, calls_in, lines, read, session
 
 ROW = r"row(\d{4})"
 
@@ -183,3 +184,16 @@ def test_rows_that_are_arrays_come_with_a_long_list_of_columns(scorer):
 
     for excerpt in excerpts(tool, request="Is row0130 up?", scorer=scorer):
         assert json.dumps(columns) in excerpt or not re.search(ROW, excerpt)
+
+
+def test_an_older_commit_comes_with_the_newest():
+    rows = [f"{0xA000000 + n:x} Change the {n}th thing in some other way" for n in range(80)]
+    rows[60] = "b00beef Add refund_policy_table"
+    log = Reply("Looking.", bash("git log --oneline", "\n".join(rows)))
+    messages = anthropic(session(log))
+
+    output = calls_in(compact_messages(messages, "refund_policy_table").messages)["call_0"].output
+
+    assert rows[60] in output
+    assert rows[0] in output
+    assert rows[30] not in output

@@ -297,3 +297,39 @@ def test_the_words_of_a_shell_loop_are_no_actions():
     loop = bash("ls | while read f\ndo\nif true\nthen\nrm $f\nfi\ndone", lines("log"))
 
     assert "Bash rm $f (ok)" in str(left_of(loop))
+
+
+def all_output(calls):
+    return "\n".join(call.output for call in calls.values())
+
+
+@pytest.mark.parametrize(
+    ("tool", "told"),
+    [
+        (bash("go test -v ./internal/sync/ 2>&1", "ok"), "go test ./internal/sync/ (ok)"),
+        (bash("pytest -q -k refund tests/test_pay.py", "ok"), "pytest …tests/test_pay.py (ok)"),
+        (bash("git diff --check", ""), "git diff --check (ok)"),
+        (bash("d=$(locate -r 'a b'); cat $d", ""), "locate -r '…'"),
+        (bash("./fix.sh", "fix:3: bad math expression"), "→ fix:3: bad math expression (returned)"),
+        (bash("./ci", "10:01 ok 1 a\n10:02 not ok 2 b"), "→ not ok 2 b (returned)"),
+        (Tool("send", {"to": "a"}, "Sent:\n<error>No route</error>"), "→ <error>No route"),
+        (write("/home/skills/GEMINI.md", "x"), "Write …/skills/GEMINI.md (ok)"),
+        (write("docs/GEMINI.md", "x"), "Write docs/GEMINI.md (ok)"),
+    ],
+)
+def test_a_trace_claims_no_more_and_no_less_than_was_done(tool, told):
+    later = [bash(f"{runner} test", "1 passed") for runner in ("npm", "bun", "cargo")]
+
+    assert told in all_output(left_of(tool, *later, Tool("send", {"to": "b"}, "Sent.")))
+
+
+def test_a_poll_that_stays_comes_with_the_command_that_started_its_job():
+    frame = "Chunk ID: 1\nWall time: 1 seconds\nProcess {}\nOutput:\n{}"
+    start = Tool(
+        "exec_command", {"cmd": "kubectl get pods"}, frame.format("running with session ID 71", "")
+    )
+    poll = Tool("write_stdin", {"session_id": 71}, frame.format("exited with code 0", "api Ready"))
+
+    calls = left_of(start, Reply("Waiting for it.", poll))
+
+    assert [call.name for call in calls.values()][:2] == ["exec_command", "write_stdin"]

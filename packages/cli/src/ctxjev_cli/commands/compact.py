@@ -13,8 +13,7 @@ import click
 from ctxjev_cli.options.archive import archive_option
 from ctxjev_cli.options.scorer import Scoring, scorer_options
 from ctxjev_cli.options.session import SESSION_HELP, file_argument
-from ctxjev_cli.page import document, html_option
-from ctxjev_cli.page.compaction import of_compaction
+from ctxjev_cli.page import html_option
 from ctxjev_cli.reports import compact as report
 from ctxjev_cli.saving import save
 from ctxjev_cli.streams import OUTPUT_PATH, emit_json, load, refuse_overwriting
@@ -95,6 +94,9 @@ def compact(
     result = scoring.run(job)
     _refuse_unmatched(options["pin"], result)
     if html:
+        from ctxjev_cli.page import document
+        from ctxjev_cli.page.compaction import of_compaction
+
         place = store if archive else None
         document.write(html, of_compaction(transcript, result, dry_run=dry_run, archive=place))
     held = result.messages if as_json else None

@@ -13,11 +13,11 @@ import click
 from ctxjev_cli.streams import emit_json
 from ctxjev_core import SCORER_NAMES
 from ctxjev_core.errors import OptionError
-from ctxjev_core.jev import Jev, default_cache_path
 
 Result = TypeVar("Result")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_JEV = "jev"
 _JEV_OPTIONS = (
     click.option("--no-cache", is_flag=True, help="Neither read nor write Jev's score cache."),
     click.option(
@@ -44,14 +44,16 @@ class Scoring:
     keep_threshold: float | None
 
     def __post_init__(self) -> None:
-        if self.scorer != Jev.name and (self.show_requests or self.keep_threshold is not None):
+        if self.scorer != _JEV and (self.show_requests or self.keep_threshold is not None):
             flag = "--show-requests" if self.show_requests else "--keep-threshold"
             raise OptionError(f"{flag} needs --scorer jev")
 
     def run(self, job: Callable[..., Result]) -> Result:
         """`job(scorer=...)`. With --show-requests, prints what it would send and exits."""
-        if self.scorer != Jev.name:
+        if self.scorer != _JEV:
             return job(scorer=self.scorer)
+        from ctxjev_core.jev import Jev, default_cache_path  # slow to load, and seldom chosen
+
         cache = None if self.no_cache else default_cache_path()
         jev = Jev(keep_threshold=self.keep_threshold, cache=cache)
         if self.show_requests:

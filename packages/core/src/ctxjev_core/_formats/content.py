@@ -57,5 +57,7 @@ def label_of(part: Part) -> str:
 def at(holder: Any, path: str) -> Any:
     """The value at a dotted path, through mappings and an SDK's objects, or `None`."""
     for key in path.split("."):
+        if holder is None:
+            break
         holder = holder.get(key) if isinstance(holder, Mapping) else getattr(holder, key, None)
     return holder

@@ -17,6 +17,7 @@ POINT = "cachePoint"
 _FIELDS = frozenset(("cache_control", "prompt_cache_breakpoint"))
 _OPTIONS = "providerOptions"  # the AI SDK's, by provider
 _OPTION_FIELDS = ("cacheControl", "cache_control", POINT)
+_MARKING_KEYS = _FIELDS | {POINT, _OPTIONS}
 _PART_LISTS = ("content", "output", "tool_calls")
 _MARKABLE_TYPES = {
     "cache_control": ("text", "image", "image_url", "document", "tool_use", "tool_result"),
@@ -80,6 +81,8 @@ def is_point(part: Any) -> bool:
 
 def marker_on(holder: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a part or a message that are its marker."""
+    if _MARKING_KEYS.isdisjoint(holder):
+        return {}
     fields = {key: holder[key] for key in (*_FIELDS, POINT) if holder.get(key)}
     options = holder.get(_OPTIONS)
     if isinstance(options, dict) and all(isinstance(each, dict) for each in options.values()):

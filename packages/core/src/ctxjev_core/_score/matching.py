@@ -20,11 +20,14 @@ _MATCH_WEIGHT = 3
 def matches(texts: Iterable[str], request: str) -> list[float]:
     """From 0 to 1 for each text: its share of the weight of the request's words that occur."""
     wanted = sorted(terms(request), key=lambda term: (-len(term), term))[:_MOST_TERMS]
-    lowered = (unescaped(text).lower() for text in texts)
-    found = [[term for term in wanted if term in text] for text in lowered]
+    found = [_held(wanted, unescaped(text).lower()) if text and wanted else [] for text in texts]
     weights = {term: uses**-0.5 for term, uses in Counter(chain.from_iterable(found)).items()}
     total = sum(weights.values()) or 1.0
     return [sum(map(weights.__getitem__, held)) / total for held in found]
+
+
+def _held(wanted: list[str], text: str) -> list[str]:
+    return list(filter(text.__contains__, wanted))
 
 
 def by_interest(part: Part, request: str, sought: re.Pattern[str] | None = None) -> list[Span]:

@@ -17,6 +17,8 @@ _MILESTONE = re.compile(
     r"(?:commit|push|merge|checkout|switch|create|tag|stash|reset|rebase|revert)\b"
 )
 _PREPARATION = ("git add", "git fetch", "mkdir", "export", "source", "chmod")
+_REDIRECTION = re.compile(r"[0-9&]?>.*")
+_TARGET_CHARS = 24
 _STEPS = 3
 _FILES = 8
 _DOUBT_CHARS = 36
@@ -56,11 +58,21 @@ def _steps(command: Command) -> list[str]:
     steps = [step for step in command.acting if not step.startswith(_PREPARATION)]
     runner = command.runner
     told = {
-        runner if runner and runner in step else short_step(step): None
+        _run(runner, step) if runner and runner in step else short_step(step): None
         for step in steps or command.acting
     }
     chosen = sorted(told, key=lambda step: not _MILESTONE.match(step))[:_STEPS]
     return [step for step in told if step in chosen] + ["…"] * (len(told) > _STEPS)
+
+
+def _run(runner: str, step: str) -> str:
+    """With the end of what it was run on, or a part of the suite would pass for the whole."""
+    given = _REDIRECTION.sub("", step.partition(runner)[2]).split()
+    chosen = [word for word in given if word[0] != "-" and word not in ("run", ".", "./...")]
+    if not chosen:
+        return runner
+    is_all = len(chosen) == 1 and len(chosen[0]) <= _TARGET_CHARS
+    return f"{runner} {'' if is_all else '…'}{chosen[-1][-_TARGET_CHARS:]}"
 
 
 def _first(items: list[str], most: int) -> list[str]:
@@ -87,4 +99,5 @@ def weight_of(deed: Deed) -> Weight:
 
 
 def _short_path(path: str) -> str:
-    return "/".join(path.split("/")[-2:])
+    *above, folder, name = ["", *path.split("/")]
+    return f"…/{folder}/{name}" if any(above) else path

@@ -69,6 +69,8 @@ class Layout:
 
     def closure(self, start: int, end: int) -> list[Span]:
         """These lines, widened to whole units, and then all that they need."""
+        if not (self._wholes[start] or self._wholes[end - 1] or any(self._needs[start:end])):
+            return [(start, end)]
         spans, waiting = [], [(start, end)]
         seen = set(waiting)
         while waiting:

@@ -6,6 +6,7 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from functools import cache
 from itertools import islice
 
 from ctxjev_core._history.notes import CHANGED, ENDED, MAY_HAVE_CHANGED, OLD_PAGE, OUTPUT
@@ -30,11 +31,17 @@ def file_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
+def _joined(folder: str, path: str) -> str:
+    path = path.replace("\\", "/")
+    folder = "" if _ABSOLUTE.match(path) else folder.replace("\\", "/")
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
 class Ledger:
     """A file is known by one path, however the calls spell it. Calls are known by their index."""
 
     def __init__(self, calls: list[CallFacts]) -> None:
-        self._calls = calls
+        self._calls, self._join = calls, cache(_joined)
         self._folders: list[str] = []
         self._by_name: dict[str, set[str]] = defaultdict(set)
         self._last_named: list[str] = []
@@ -80,9 +87,7 @@ class Ledger:
             self._last_reads[self._request_of(facts)] = facts.index
 
     def _joined(self, facts: CallFacts, path: str) -> str:
-        path = path.replace("\\", "/")
-        folder = "" if _ABSOLUTE.match(path) else self._folders[facts.index].replace("\\", "/")
-        return posixpath.normpath(posixpath.join(folder, path))
+        return self._join(self._folders[facts.index], path)
 
     def file(self, facts: CallFacts, path: str) -> str:
         """A path from an unknown folder is the shortest known one that ends in it."""

@@ -56,14 +56,18 @@ _FAILURE_LINE = re.compile(
     r"\n(?:\x1b\[[0-9;]{1,9}m){0,3}(?:Traceback |[\w.]{0,80}(?:Error|Exception): |FAIL(?:ED)?\b"
     r"|FATAL\b|(?i:error|fatal|panic)(?:\x1b\[0?m)?: |\[(?:ERROR|FATAL)\]|An error occurred"
     r"|X | {0,4}[✗✕] |npm (?:ERR|error)|curl: \(|\w{1,12}: (?:cannot |\*\*\* )| ! \[|CONFLICT \("
-    r"|Segmentation fault|(?:< )?HTTP/[0-9.]+ 5[0-9][0-9])"
+    r"|Segmentation fault|(?:< )?HTTP/[0-9.]+ 5[0-9][0-9]"
+    r"|[\w()]{1,30}:[0-9]{1,5}: (?:bad |command not|no such|no matches|parse error))"
 )
 _CLOSING_TROUBLE = re.compile(
     r"\b(?:ERROR|FATAL|FAIL(?:ED|URE)|ROLLBACK|Killed|[Ee]rror:|[Ff]ailed(?: to|: (?!0))"
     r"|(?:failed|unreachable|errors)=[1-9]|[1-9][0-9]{0,6} (?:failed|errors?)|[Uu]nable to"
     r"|[Cc]ould not|[Dd]enied|refused|timed out|No such file|No space left|Unauthorized|Forbidden)"
 )
-_FAILURE_PHRASES = (": command not found", "completed with exit code 1", "Permission denied")
+_FAILURE_PHRASES = (
+    ": command not found", "completed with exit code 1", "Permission denied", "<error>",
+)  # fmt: skip
+_FAILED_TAP_TEST = re.compile(r"not ok [0-9]+ (?!.*# TODO)")
 _HIDES_EXIT_CODE = re.compile(r"[|;\n]")
 _FLAG_CHARS = 100
 _CLOSING_CHARS = 600
@@ -115,6 +119,8 @@ def failure_in(output: str, activity: Activity) -> int | None:
     on less evidence.
     """
     if found := _FAILURE_LINE.search(f"\n{output}"):
+        return found.start()
+    if activity.command and "not ok " in output and (found := _FAILED_TAP_TEST.search(output)):
         return found.start()
     if activity.acts and activity.kind == "other" and (at := _wrapped_trouble(output)) > 0:
         return at

@@ -197,7 +197,8 @@ class Part:
         return [allowed for span in spans for allowed in self._allowed(*span)]
 
     def _allowed(self, start: int, end: int) -> Iterator[Span]:
-        for stop in (*sorted(self.barred.intersection(range(start, end))), end):
+        barred = sorted(self.barred.intersection(range(start, end))) if self.barred else ()
+        for stop in (*barred, end):
             if stop > start:
                 yield start, stop
             start = stop + 1

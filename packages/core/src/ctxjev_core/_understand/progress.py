@@ -18,7 +18,9 @@ _VERDICT = re.compile(
     r"|exit(?:ed with)? code)\b",
     re.IGNORECASE,
 )
-_FAILURE = re.compile(r"^E  |FAIL|[Ee]rror\b(?!: \(none)|denied|panic:|assert|[Ee]xpected|✗|✕|×")
+_FAILURE = re.compile(
+    r"^E  |FAIL|(?<!is)[Ee]rror\b(?!: \(none)|denied|panic:|assert|[Ee]xpected|✗|✕|×"
+)
 _TROUBLE = re.compile(
     r"\b(?:fail|fatal|unknown|invalid|cannot|can't|could not|unable|not found|no such|refused"
     r"|missing|timed? ?out|exception|rejected|declined|unavailable|abort|conflict|usage:)"

@@ -16,7 +16,7 @@ _READERS = re.compile(
     r"|git(?: -[Cc] \S+| --no-pager)* (?:status|diff|log|show|blame|grep|ls-\w+|rev-\w+|merge-base"
     r"|describe|check-ignore|cat-file|shortlog|reflog|(?:stash|worktree) list|config --(?:get|list)"
     r"|remote (?:-v|get-url|show)|(?:branch|tag)(?: -[arvl]+| --show-current)*(?= *$| [0-9]>))"
-    r"|gh \w+ (?:view|list|diff|checks|status|watch)|gh search|gh api"
+    r"|gh \w+ (?:view|list|diff|checks|status|watch)|gh search|gh api|go (?:list|doc|version)"
     r"|(?:kubectl|docker|helm)(?: -\S+=\S+| -[^\s=]+ \S+)*"
     r" (?:get|describe|logs|top|ps|images|inspect|list)"
     r"|(?:[\w./-]+ ){1,3}--(?:help|version)(?= *$| [0-9]>))(?:\s|$)"
@@ -43,13 +43,15 @@ _WRITING = {
     for program in programs.split()
 }
 _REDIRECTION = re.compile(r">(?:[>|]|&(?![0-9-]))? ?(?![&>|]|/dev/(?:null|std)|\$null)\S")
+# These change nothing, but are run for their outcome, which has to leave a trace as a test's does.
+_VERIFIES = re.compile(r"git .*diff.* --(?:check|exit-code)\b")
 _QUOTES = re.compile(QUOTED, re.DOTALL)
 
 
 def only_reads(step: str) -> bool:
     if ">" in step and _REDIRECTION.search(_QUOTES.sub("q", step)):
         return False
-    if not _READERS.match(step):
+    if not _READERS.match(step) or _VERIFIES.match(step):
         return False
     writing = _WRITING.get(step.split(None, 1)[0])
     return not (writing and writing.search(step))

@@ -32,7 +32,7 @@ def steps_of(command: str) -> list[str]:
     bare = bare.replace("\\\n", " ")
     found = _SIMPLE.findall(bare)
     if "(" in bare or "`" in bare or expanded:
-        live = _LITERAL.sub(lambda quoted: quoted[1] or "q", bare) + expanded[:SCANNED_CHARS]
+        live = _LITERAL.sub(lambda quoted: quoted[1] or "'…'", bare) + expanded[:SCANNED_CHARS]
         inner = (one or other for one, other in _SUBSTITUTION.findall(live))
         found += (step for each in inner for step in _SIMPLE.findall(each))
     return list(filter(None, (step[skip(_LEAD_IN, step) :].strip() for step in found)))

@@ -89,6 +89,11 @@ class Candidate:
             cost += self.trace_cost
         return cost + _STALE_TOKENS if facts.stale else min(cost, self.whole_cost)
 
+    @property
+    def cost_to_stay(self) -> float:
+        """What its stub costs more than its trace."""
+        return max(self.stub_cost - self.trace_cost, 1.0)
+
     def can_quote(self, part: Part) -> bool:
         """False for an argument that comes with the call, and for a small result."""
         if part.name == OUTPUT:

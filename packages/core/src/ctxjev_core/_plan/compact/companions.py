@@ -14,7 +14,7 @@ _EXAMPLE_TOKENS = 1000
 
 
 def tie(candidates: list[Candidate], brief: Brief) -> None:
-    """Gives each call its companions: its tied round, an example of its tool, a later plan."""
+    """Gives each call its companions: its round, an example, a later plan, the start of its job."""
     rounds: dict[int, list[Call]] = defaultdict(list)
     tools: dict[str, list[Candidate]] = defaultdict(list)
     newest_pinned = {call.name: brief.facts.calls[call].index for call in brief.pinned}
@@ -29,6 +29,7 @@ def tie(candidates: list[Candidate], brief: Brief) -> None:
     for calls in tools.values():
         _keep_an_example(calls)
     _keep_the_latest_plan(candidates)
+    _keep_what_polls_follow(candidates)
 
 
 def _keep_an_example(calls: list[Candidate]) -> None:
@@ -55,6 +56,14 @@ def _keep_an_example(calls: list[Candidate]) -> None:
 
 def _lost_an_argument(candidate: Candidate) -> bool:
     return any(name != OUTPUT and not name.startswith("image") for name in candidate.facts.cuts)
+
+
+def _keep_what_polls_follow(candidates: list[Candidate]) -> None:
+    """Without the call that started its job, a poll would read as the answer to another."""
+    calls = {candidate.call for candidate in candidates}
+    for candidate in candidates:
+        if (start := candidate.facts.started_by) and start.call in calls:
+            candidate.companions.append(start.call)
 
 
 def _keep_the_latest_plan(candidates: list[Candidate]) -> None:

@@ -53,21 +53,17 @@ class Placing:
 
     def gone(self, gone: Gone, earlier: tuple[Trace, ...] = ()) -> None:
         """`earlier` are the traces that the step itself carried."""
-        for trace in earlier:
-            if trace.place == BEFORE:
-                self._take_over(trace)
+        self._take_over(earlier, before=True)
         self._pending.add(gone)
-        for trace in earlier:
-            if trace.place != BEFORE:
-                self._take_over(trace)
+        self._take_over(earlier, before=False)
 
     def carrier(self, call: Call, traces: tuple[Trace, ...]) -> None:
-        self.gone(Gone(), tuple(trace for trace in traces if trace.place == BEFORE))
+        self._take_over(traces, before=True)
         self._settle(call, BEFORE)
         self.stays()
         self.carriers.append(call)
         self._anchor = call
-        self.gone(Gone(), tuple(trace for trace in traces if trace.place != BEFORE))
+        self._take_over(traces, before=False)
 
     def passes_over(self) -> None:
         """A call that stays and can carry nothing. What came before it is not told after it."""
@@ -77,6 +73,8 @@ class Placing:
 
     def stays(self) -> None:
         """A step that stays ends a run of folded prompts."""
+        if not self._run:
+            return
         older = self._run[:-_TURNS_TOLD_APART]
         shared = Gone()
         for prompt in older:
@@ -99,9 +97,12 @@ class Placing:
             self._settle(self.carriers[-1], AFTER)
         self.elsewhere.add(self._pending)
 
-    def _take_over(self, trace: Trace) -> None:
-        self._pending.add_trace(trace)
-        self._pending.answers = self._pending.answers or trace.place == ANSWERED
+    def _take_over(self, traces: tuple[Trace, ...], *, before: bool) -> None:
+        """Those of a step's traces that tell of what came before it, or else the others."""
+        for trace in traces:
+            if (trace.place == BEFORE) == before:
+                self._pending.add_trace(trace)
+                self._pending.answers = self._pending.answers or trace.place == ANSWERED
 
     def _end_turn(self) -> None:
         """With nothing to carry it, what is pending waits for the next turn."""

@@ -128,7 +128,7 @@ class Renderer:
         if candidate.is_untouchable or (call.images and shown.excerpts is None):
             placing.passes_over()
         else:
-            staying[call] = shown._replace(note=shown.note._replace(traces=()))
+            staying[call] = shown._replace(note=shown.note._replace(traces=())) if traces else shown
             placing.carrier(call, traces)
 
     def _remove_pictures(self, made: Rendered, gone: Gone) -> None:

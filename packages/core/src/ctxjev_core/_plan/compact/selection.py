@@ -36,7 +36,7 @@ class Selection:
         self._choices: list[list[_Change]] = []
 
     def _opened_with(self, candidate: Candidate) -> list[Candidate]:
-        group = [candidate] if candidate.state == "dropped" else []
+        group = [candidate]
         for member in group:
             for other in map(self.by_call.__getitem__, member.companions):
                 if other.state == "dropped" and other not in group:
@@ -48,15 +48,21 @@ class Selection:
 
     def opening_cost(self, candidate: Candidate) -> float:
         """What it adds to keep a call at all, with its companions, in place of their traces."""
+        if candidate.state != "dropped":
+            return 0.0
+        if not candidate.companions:
+            return self._round_cost(candidate.call.round) + candidate.cost_to_stay
         group = self._opened_with(candidate)
         rounds = sum(map(self._round_cost, {member.call.round for member in group}))
-        return rounds + sum(max(member.stub_cost - member.trace_cost, 1.0) for member in group)
+        return rounds + sum(member.cost_to_stay for member in group)
 
     def open(self, candidate: Candidate) -> None:
+        if candidate.state != "dropped":
+            return
         changes = []
         for member in self._opened_with(candidate):
-            cost = max(member.stub_cost - member.trace_cost, 1.0)
-            changes.append(_Change(member, "dropped", cost + self._round_cost(member.call.round)))
+            cost = member.cost_to_stay + self._round_cost(member.call.round)
+            changes.append(_Change(member, "dropped", cost))
             self.open_rounds[member.call.round] += 1
             member.state = "shortened"
         self._record(changes)

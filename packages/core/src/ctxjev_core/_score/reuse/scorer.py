@@ -39,14 +39,14 @@ from ctxjev_core._understand.units.code import DECLARATION
 
 # What each kind of need counts for. The scale lets a name's weight be a whole number, so that a
 # sum over a set, whose order varies, comes out the same every time.
-_LINES = 1e12
+_LINES = 1.3e12
 _NAMES = 1.6e12
 _EDITS = 3e12
 _INFORMING = 2e11
 _DISCUSSED = 5e11
 _MOST_TRUST, _CODING_TRUST, _LEAST_TRUST = 0.95, 0.85, 0.3
 _STEERING = 5e11
-_SMOOTHING = 0.25
+_SMOOTHING = 0.2
 _SHARPENING = 1.3
 _INDEXED_NAMES = 400
 _PART_OF_A_BLOCK = 0.5

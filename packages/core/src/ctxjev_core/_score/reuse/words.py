@@ -15,8 +15,9 @@ _MIN_WORD_CHARS = 4
 _MIN_NAME_CHARS = 8
 _MAX_NAME_CHARS = 120
 _DISTINCTIVE = re.compile(rb"[a-z][A-Z]|[0-9A-Za-z][0-9_.-]")
-_CJK = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]"
-_CJK_RUN = re.compile(f"{_CJK}{_CJK}+")
+# Compiled on first use, through re's cache, since that takes milliseconds.
+_CJK_RUN = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}"
+_CJK_LEADS = bytes(range(0xE3, 0xEE))
 _PAIRS = re.compile("(?=([^ ]{2}))")
 
 
@@ -24,9 +25,9 @@ def words_in(text: str) -> set[bytes]:
     text = unescaped(text)
     marked = _EXTENSION_DOT.sub(b"\xff", text.encode("ascii", "replace"))
     words = set(marked.translate(_SPACE_THE_REST).split())
-    if not text.isascii():
+    if not text.isascii() and any(map(text.encode("utf-8", "replace").__contains__, _CJK_LEADS)):
         # Written without spaces, so pairs of characters stand in for words.
-        runs = " ".join(_CJK_RUN.findall(text))
+        runs = " ".join(re.findall(_CJK_RUN, text))
         words.update(" ".join(_PAIRS.findall(runs)).encode().split())
     return words
 

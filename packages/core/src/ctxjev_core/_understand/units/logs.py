@@ -17,6 +17,7 @@ _LEVELS = ("INFO", "DEBUG", "WARN", "ERROR", "TRACE")
 _GRAVE = re.compile(r"FATAL|CRIT|PANIC|panic|OOM")
 _ERROR = re.compile(r"\b(?:ERROR|[Ee]rror|Exception|FAIL\w*|failed)\b(?!\"?[:=] ?(?:null|0|false))")
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\r?(?:\n[ \t\[].*){0,400}\n(\w.*)")
+_COMMITS = re.compile(r"\n([0-9a-f]{7,12} .*)(?:\n(?:[0-9a-f]{7,12} .*|\[….*))+")
 _VARYING = re.compile(r"\w*[0-9]\w*")
 _SAMPLE_CHARS = 1500
 _LEAST_LINES = 12
@@ -41,6 +42,9 @@ def split(source: Source) -> Iterator[Region]:
     for found in _TRACEBACK.finditer(source.text) if source.origin in ("shell", "other") else ():
         error = found.start(1), min(found.end(), found.start(1) + _LONGEST_NEEDED)
         yield Region(found.start(), found.end(), (error,))
+    # Without the newest commit, an older one would pass for the head.
+    for found in _COMMITS.finditer(source.padded) if source.origin == "shell" else ():
+        yield Region(found.start(), found.end() - 1, ((found.start(), found.end(1) - 1),))
     if not is_log(source):
         return
     text = source.text
