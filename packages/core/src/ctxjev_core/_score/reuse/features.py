@@ -43,8 +43,6 @@ NAME_FEATURES = (
 )
 
 _COPY_CHARS = 20
-# How many of the latest mentions of a file are read, and how far to either side.
-_MENTIONS, _BEFORE_CHARS, _AFTER_CHARS = 8, 100, 700
 _PLAIN_WORD_PULL = 0.3
 # A word's pull in all channels is packed into one integer, so that one sum adds them all up.
 _CHANNELS = struct.Struct(f"<{len(HALF_LIVES)}I")
@@ -113,17 +111,17 @@ class Features:
         self._echoes = {line: n for line, n in repeated if len(line.strip()) >= _COPY_CHARS}
         self._typed: Counter[bytes] = Counter()
         self._typed_age: dict[bytes, int] = {}
-        pulls = self._pulls(sieve.names, sum(map(len, readings)))
+        self._pulls = self._pulls_of(sieve.names, sum(map(len, readings)))
         self._briefings: dict[str, dict[bytes, int]] = {}
         self.blocks: list[Block] = []
         kinds = ("other",) if focus.has_edited else ("other", "read", "search")
         # The request points to a service's answers, and until the first edit to code.
         matched = zip(
             self._matches(readings, focus.request, lambda source: source.kind in kinds),
-            self._matches(readings, focus.remark, lambda source: source.file_row),
+            self._matches(readings, focus.briefing.latest_remarks, lambda source: source.file_row),
         )
         for index, own in enumerate(readings):
-            self._add_blocks(index, own, pulls, matched)
+            self._add_blocks(index, own, matched)
 
     def _matches(
         self, readings: list[list[_Reading]], request: str, applies: Callable[[Source], object]
@@ -136,24 +134,22 @@ class Features:
         return [match**0.5 for match in matches(texts, request)]
 
     def _briefed(self, source: Source) -> dict[bytes, int]:
-        """The words around the briefing's mentions of the file, weighted by how rare each is."""
+        """The words that the briefing ties to the source's file, weighted by how rare each is."""
         name = file_name(source.facts.activity.paths[0]) if source.file_row else ""
         if name not in self._briefings:
-            pieces = self._focus.briefing.rsplit(name, _MENTIONS) if name else []
-            near = (f"{a[-_BEFORE_CHARS:]} {b[:_AFTER_CHARS]}" for a, b in zip(pieces, pieces[1:]))
-            words = words_in(" ".join(near)) & self._strengths.keys()
+            words = self._focus.briefing.words_near(name) & self._pulls.keys()
             self._briefings[name] = {
                 word: int(_PULL_STEPS / self._spread[word] ** 0.5) for word in words
             }
         return self._briefings[name]
 
-    def _pulls(self, names: set[bytes], blocks: int) -> dict[bytes, int]:
+    def _pulls_of(self, names: set[bytes], blocks: int) -> dict[bytes, int]:
         """What each word that came up lately adds to a block that holds it: more if it is rare."""
         spread, common = self._spread, 10 + blocks / 20
         heats = self._focus.heat.values()
         heard = spread.keys() & chain.from_iterable(heats)
         rare = [word for word in heard if spread[word] < common]
-        self._strengths = strengths = {
+        strengths = {
             word: _PULL_STEPS * (1 if word in names else _PLAIN_WORD_PULL) / spread[word] ** 0.5
             for word in rare
         }
@@ -167,7 +163,6 @@ class Features:
         self,
         index: int,
         readings: list[_Reading],
-        pulls: dict[bytes, int],
         matched: Iterator[tuple[float, float]],
     ) -> None:
         source, part = self.sources[index], self.parts[index]
@@ -178,7 +173,8 @@ class Features:
         for place, (start, end, fresh, variety, words) in enumerate(readings):
             chars = offsets[end] - offsets[start]
             names = tuple(filter(self._names.__contains__, words))
-            pull = sum(filter(None, map(pulls.get, words)))
+            pull = sum(filter(None, map(self._pulls.get, words)))
+            nearness = sum(filter(None, map(briefed.get, words))) if briefed else 0
             echoes = sum(filter(None, map(self._echoes.get, lines[start:end])))
             row = (
                 log1p(chars),
@@ -194,7 +190,7 @@ class Features:
                 log1p(len(names)) ** 2,
                 log1p(echoes),
                 *next(matched),
-                log1p(sum(filter(None, map(briefed.get, words))) / _PULL_STEPS) if briefed else 0.0,
+                log1p(nearness / _PULL_STEPS),
                 *(places.row(start, end) if places else NOWHERE),
                 *(_strengths(pull) if pull else _NO_PULL),
             )

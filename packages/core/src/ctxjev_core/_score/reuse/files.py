@@ -133,7 +133,7 @@ class Files:
             planned_unedited=0.0 if use.edits else mentioned["file_planned"],
             twin_edited=twin != name and 0.5 ** (self._focus.files[twin].edits[-1] / _LATELY),
             prose_size=is_prose * (size - _USUAL_SIZE),
-            ordered=not use.edits and name in self._focus.orders,
+            ordered=not use.edits and name in self._focus.briefing.orders,
             next_in_line=1 / self._waiting[name] if name in self._waiting else 0.0,
         )
 

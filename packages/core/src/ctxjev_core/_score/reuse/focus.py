@@ -10,6 +10,7 @@ from math import log1p
 from typing import NamedTuple
 
 from ctxjev_core._history.steps import Call, Text
+from ctxjev_core._score.reuse.briefing import Briefing
 from ctxjev_core._score.reuse.words import words_in
 from ctxjev_core._score.scorer import ScoreRequest
 from ctxjev_core._support.text import strings_in
@@ -33,10 +34,6 @@ NEVER = 1000
 _HALF_LIVES_HEARD = 4
 _SAMPLE_CHARS = 6000
 _LATEST_CALLS = 20
-# How many of the latest texts of each kind make up the briefing.
-_BRIEFING = {"asked": 3, "planned": 8, "said": 3, "reported": 2}
-_TOLD_CHARS = 30_000
-_REMARK_CHARS = 1500
 # A file's name, or a line number as people and tools write one after it.
 _CITATION = re.compile(
     r"\.[A-Za-z]{1,5}(?::|#L|\(|[`*\"]*,? \(?(?:at |on |around )?[Ll]ines? ~?)([0-9]{1,5})"
@@ -92,7 +89,7 @@ class Focus:
         """The user's words since the request under way began."""
         self.has_edited = False
         """Whether the agent has changed a file since the user last spoke."""
-        self._told: dict[str, list[str]] = {way: [] for way in _BRIEFING}
+        self.briefing = Briefing()
         scored, age = set(request.steps), len(request.facts.calls)
         turns: dict[Call, int] = {}
         turn = 0
@@ -102,11 +99,11 @@ class Focus:
                 if step not in request.leaving:
                     self.lasting.append(step.text)
                 if step.role == "assistant":
-                    self._told["said"].append(step.text)
+                    self.briefing.remarks.append(step.text)
                     self._hear("said", step.text, age)
                 elif asked := request.facts.prompts.get(step):
                     turn += 1
-                    self._told["asked"].append(asked)
+                    self.briefing.requests.append(asked)
                     self._note_request(
                         asked, request.facts.turns[step] >= request.facts.request_turn
                     )
@@ -121,10 +118,6 @@ class Focus:
             self._follow(request.facts.calls[step], age)
         self.turns_ago = {call: turn - then for call, then in turns.items()}
         self.phase = self._phase([facts.activity.kind for facts in request.facts.calls.values()])
-        self.briefing = self._latest(**_BRIEFING)
-        """The latest requests, plans, remarks and reports, which say what is to be done where."""
-        self.orders = self._latest(asked=2, planned=1)
-        self.remark = self._latest(said=2)[-_REMARK_CHARS:]
 
     def _phase(self, kinds: Sequence[str]) -> Phase:
         def share(*wanted: str, among: int = _LATEST_CALLS) -> float:
@@ -139,10 +132,6 @@ class Focus:
             running=share("shell", "check"),
             just_read=share("read", among=4),
         )
-
-    def _latest(self, **counts: int) -> str:
-        texts = (text for way, count in counts.items() for text in self._told[way][-count:])
-        return "\n".join(text[:_TOLD_CHARS] for text in texts)
 
     def _note_request(self, asked: str, is_under_way: bool) -> None:
         self.has_edited = False
@@ -186,14 +175,15 @@ class Focus:
             return
         typed = "\n".join(strings_in(call.arguments))
         if activity.kind in ("plan", "task") or is_user_speaking(call):
-            self._told["planned"].append(typed)
+            self.briefing.plans.append(typed)
             self._hear("planned", f"{typed}\n{call.output}", age)
             return
         self._hear("sought", typed, age)
         if facts.outcome == "failed":
             self._hear("failing", call.output, age)
         elif activity.kind == "other":  # often a subagent's report, which reads like a plan
-            self._told["reported"] += [call.output] * ("prompt" in call.arguments)
+            if "prompt" in call.arguments:
+                self.briefing.reports.append(call.output)
             self._hear("planned", call.output, age + HALF_LIVES["planned"])
         elif activity.kind != "read":
             self._hear("returned", call.output, age)

@@ -49,11 +49,12 @@ _STEERING = 5e11
 _SMOOTHING = 0.2
 _SHARPENING = 1.3
 _INDEXED_NAMES = 400
+# A few lines get less than their share of a block's value, since an edit needs more of it.
 _PART_OF_A_BLOCK = 0.5
 _STANDS_ALONE = re.compile(
     rf"{DECLARATION.pattern}|(?:import|from|use|using|export|require|include|#{{1,4}}|\|) "
     r"|\s{0,8}(?:public|private|protected|internal|pub) .*[({]"
-    r"| {0,3}(?:[-*]|[0-9]+\.) .*[.:`)]$|[A-Z].{40,}[.:]$|\s*(?:it|test|describe)\("
+    r"| {0,3}(?:[-*]|[0-9]+\.) .*[.:`)]$|\s*(?:it|test|describe)\("
 )
 _ASKED, _SAID, _COPY, _MATCHES = map(BLOCK_FEATURES.index, ("asked", "said", "copy", "matches"))
 _MATCH = 8.0
@@ -237,10 +238,8 @@ def _index(
             share = part.tokens(start, end) / (part.tokens(block.start, block.end) + 1)
             held = names.keys() & words_in(part.join(start, end))
             wanted -= held
-            yield (
-                source.facts.call,
-                ValuedLines(part, start, end, values[index] * share * _PART_OF_A_BLOCK, held),
-            )
+            value = values[index] * share * _PART_OF_A_BLOCK
+            yield source.facts.call, ValuedLines(part, start, end, value, held)
 
 
 def _relevance(request: ScoreRequest, valuation: Valuation) -> list[float]:
