@@ -39,15 +39,15 @@ from ctxjev_core._understand.units.code import DECLARATION
 
 # What each kind of need counts for. The scale lets a name's weight be a whole number, so that a
 # sum over a set, whose order varies, comes out the same every time.
-_LINES = 1.3e12
+_LINES = 1e12
 _NAMES = 1.6e12
-_EDITS = 3e12
+_EDITS = 4.5e12
 _INFORMING = 2e11
 _DISCUSSED = 5e11
 _MOST_TRUST, _CODING_TRUST, _LEAST_TRUST = 0.95, 0.85, 0.3
 _STEERING = 5e11
 _SMOOTHING = 0.2
-_SHARPENING = 1.3
+_SHARPENING = 1.2
 _INDEXED_NAMES = 400
 # A few lines get less than their share of a block's value, since an edit needs more of it.
 _PART_OF_A_BLOCK = 0.5
