@@ -277,3 +277,32 @@ def test_a_response_that_is_signed_on_its_first_call_keeps_that_call():
     messages[1]["tool_calls"][0]["extra_content"] = {"google": {"thought_signature": "opaque"}}
 
     assert checked(messages, keep=0).messages[1] == messages[1]
+
+
+def test_thinking_goes_with_its_call_where_results_divide_a_response():
+    def exchange(response, call_id, name, *before):
+        use = {"type": "tool_use", "id": call_id, "name": name, "input": {"file_path": call_id}}
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": f"{call_id} " * 400}
+        return [
+            {"role": "assistant", "id": response, "content": [*before, use]},
+            {"role": "user", "content": [result]},
+        ]
+
+    thinking = {"type": "thinking", "thinking": "Read both.", "signature": "c2lnbmVk"}
+    reminder = {"type": "text", "text": "<system-reminder>A hook ran.</system-reminder>"}
+    first = exchange("msg_1", "a.py", "Read", thinking)
+    first[1]["content"].append(reminder)
+    messages = [
+        {"role": "user", "content": "Look at the files."},
+        *first,
+        *exchange("msg_1", "b.py", "View"),
+        {"role": "assistant", "content": [{"type": "text", "text": "Seen."}]},
+        {"role": "user", "content": "Now the other two."},
+        *exchange("msg_2", "c.py", "Read"),
+        *exchange("msg_3", "d.py", "Read"),
+    ]
+
+    after = compact_messages(messages, keep=0, pin=["b.py"], thinking="keep").messages
+
+    endings = [m["content"][-1] for m in after if m["role"] == "assistant"]
+    assert endings[0].get("id") == "b.py"

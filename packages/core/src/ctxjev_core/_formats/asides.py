@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 
 from ctxjev_core._formats.editor import Editor
 from ctxjev_core._formats.format import Format
@@ -23,27 +24,34 @@ def remove_asides(format: Format, editor: Editor, edits: Edits) -> None:
 
 
 def _left_behind(history: History, edits: Edits) -> Iterator[Aside]:
-    """A response may not end in thinking, and hosted tools go once nothing else of it is left."""
-    stays: dict[int, list[bool]] = defaultdict(list)
+    """A response may not end in thinking, and hosted tools go once nothing else of it is left.
+
+    Results that came early can divide a response into stretches, and none of those may either.
+    """
+    stretches = list(accumulate(side != "model" for side in history.message_sides))
+    counts: Counter[int] = Counter()
+    staying: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    thinned = set()
     for step in history.steps:
         is_text_action = isinstance(step, Call) and step.is_text_action
         if history.message_sides[step.message] == "model" and not is_text_action:
-            stays[step.round].append(edits.get(step, True) is not None)
-    last = {number: _last_true(flags) for number, flags in stays.items() if not all(flags)}
+            if edits.get(step, True) is None:
+                thinned.add(step.round)
+            else:
+                staying[step.round].append((stretches[step.message], counts[step.round]))
+            counts[step.round] += 1
     pinned = {aside.round for aside in history.asides if aside.kind == "opaque"}
+    closed = set()
     for aside in reversed(history.asides):
-        if aside.round not in last:
+        stretch, steps = stretches[aside.message], staying[aside.round]
+        if aside.round not in thinned or (aside.round, stretch) in closed:
             continue
-        is_emptied = last[aside.round] < 0 and aside.round not in pinned
-        is_trailing = aside.position > last[aside.round]
+        is_emptied = not steps and aside.round not in pinned
+        is_trailing = not any(own == stretch and at >= aside.position for own, at in steps)
         if is_emptied or (is_trailing and aside.kind in ("thinking", "blank")):
             yield aside
         else:
-            del last[aside.round]
-
-
-def _last_true(flags: list[bool]) -> int:
-    return max((place for place, flag in enumerate(flags) if flag), default=-1)
+            closed.add((aside.round, stretch))
 
 
 def _void(editor: Editor) -> Iterator[Aside]:
