@@ -8,6 +8,7 @@ import time
 import pytest
 
 from tests.hosts.anthropic_server import blocks, call, result_of
+from tests.hosts.client import DEADLINE_SECONDS
 from tests.hosts.scenes import RECALL, SMALL_WINDOW, explore, one_by_one, output_id, reads, recall
 from tests.plugin.sources import module, png
 
@@ -160,9 +161,18 @@ def test_a_subagent_searches_its_own_losses_alone(claude, mode):
     assert "module_51.py" not in result_of(subagent, others)
 
 
+def wait_for_the_server(claude):
+    """Claude Code defers the tools of a server that connects after the first request."""
+    log, deadline = claude.folder / "debug.log", time.monotonic() + DEADLINE_SECONDS
+    while not (log.exists() and b"Connection established" in log.read_bytes()):
+        assert time.monotonic() < deadline, "the MCP server did not connect"
+        time.sleep(0.1)
+
+
 def test_the_plugin_and_the_mcp_server_work_together(claude):
     claude.run("mcp", "add", "ctxjev", "--", "ctxjev-mcp")
     with claude.session() as session:
+        wait_for_the_server(claude)
         cut_id, original = compacted(claude, session)
         assert recall(session, id=cut_id) == original
         assert search(session, 2)
