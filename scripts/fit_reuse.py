@@ -45,7 +45,7 @@ PENALTIES = np.array([15.0, *[200.0] * len(FAMILIES), *[2000.0] * len(Phase._fie
 USUAL_PHASE = np.array(Phase(0.7, 3.0, 0.2, 0.3, 0.3, 0.2), "f")
 PHASE_SPREAD = np.array(Phase(0.45, 1.0, 0.2, 0.25, 0.25, 0.25), "f")
 STRIDE = 4
-FITS_AT_ONCE = 2  # each takes about 2 GB
+FITS_AT_ONCE = 2  # each holds its own copy of the rows
 
 
 class Example(NamedTuple):
